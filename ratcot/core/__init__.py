@@ -1,0 +1,1 @@
+"""Private: the types that every other folder shares."""

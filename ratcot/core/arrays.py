@@ -1,0 +1,35 @@
+"""Ragged data as one flat array and the length of each segment, such as words by sentence."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+
+def starts(lengths: Ints) -> Ints:
+    """Where each segment begins."""
+    return np.cumsum(lengths) - lengths
+
+
+def owners(lengths: Ints) -> Ints:
+    """For each element, the segment that holds it."""
+    return np.repeat(np.arange(len(lengths)), lengths)
+
+
+def segments(values: NDArray[Any], lengths: Ints) -> list[NDArray[Any]]:
+    return np.split(values, np.cumsum(lengths)[:-1])
+
+
+def segment_sums(values: NDArray[Any], lengths: Ints) -> Floats:
+    """The sum of each segment's rows. No segment may be empty."""
+    return np.add.reduceat(values, starts(lengths), axis=0, dtype=np.float64)
+
+
+def normalize_segments(values: Floats, lengths: Ints) -> Floats:
+    """Scale each segment to sum to one. A segment of zeros stays zeros."""
+    totals = np.repeat(segment_sums(values, lengths), lengths)
+    return values / np.where(totals > 0, totals, 1)

@@ -1,0 +1,68 @@
+"""What the two networks learn from, and what they answer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+from ratcot.core.arrays import Floats, Ints, segments
+
+
+@dataclass(frozen=True, eq=False)
+class Attention:
+    """Weights over one view. Sentences sum to one, and so do the words of each sentence.
+
+    As a training target, a sentence whose words are all zero has no word target.
+    """
+
+    sentences: Floats  # [sentences]
+    words: Floats  # [words]
+    sentence_lengths: Ints  # [sentences], in words
+
+    def words_by_sentence(self) -> list[Floats]:
+        return segments(self.words, self.sentence_lengths)
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """Word links between a document's two views. A link never leaves its sentence."""
+
+    links: Ints  # [links, 2]: a word of the source and one of the target, counted through the document
+    source_lengths: Ints  # [sentences], in words
+    target_lengths: Ints
+
+    def reversed(self) -> "Alignment":
+        return Alignment(self.links[:, ::-1], self.target_lengths, self.source_lengths)
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    document: str
+    label: str
+    weight: float = 1.0
+    attention: Attention | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    document: str
+    probabilities: dict[str, float]  # by label
+    attention: Attention
+
+    @property
+    def label(self) -> str:
+        return max(self.probabilities, key=self.probabilities.__getitem__)
+
+    @property
+    def confidence(self) -> float:
+        return self.probabilities[self.label]
+
+
+class Learner(Protocol):
+    """A classifier for one view, which shows its attention and can be taught some."""
+
+    def fit(self, examples: Sequence[Example], validation: Sequence[Example], report: Callable[[float], None]) -> None:
+        """Train on from the present weights, and keep the best epoch. `report` gets the share done."""
+
+    def predict(self, documents: Sequence[str]) -> list[Prediction]: ...
+
+    def copy(self) -> Self: ...

@@ -1,0 +1,78 @@
+"""A study, and the people who sign in to it."""
+
+import unicodedata
+from dataclasses import dataclass
+
+from ratcot.core.errors import RatcotError
+
+RESEARCHER = "researcher"  # the name that the researcher's own annotations carry
+_LONGEST_NAME = 100
+_LANGUAGE_NAMES = {
+    "de": "German",
+    "en": "English",
+    "es": "Spanish",
+    "fr": "French",
+    "it": "Italian",
+    "nl": "Dutch",
+    "pt": "Portuguese",
+    "ro": "Romanian",
+}
+
+
+@dataclass(frozen=True)
+class Study:
+    key: int
+    name: str
+    language: str
+    target_language: str
+    labels: tuple[str, ...]
+    guidelines: str
+    annotations_per_document: int
+    is_demo: bool
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        return self.language, self.target_language
+
+
+@dataclass(frozen=True)
+class Person:
+    """Someone who is signed in: an annotator of one study, or the researcher."""
+
+    name: str
+    study: str | None  # None for the researcher, who reaches every study
+
+    @property
+    def is_researcher(self) -> bool:
+        return self.study is None
+
+
+@dataclass(frozen=True)
+class AnnotatorSummary:
+    name: str
+    annotations: int
+    simulated: bool
+    invited: bool
+
+
+@dataclass(frozen=True)
+class StudyCounts:
+    documents: int
+    with_gold: int
+    translated: int
+    annotations: int
+    simulated_annotations: int
+
+
+def language_name(code: str) -> str:
+    return _LANGUAGE_NAMES.get(code, code)
+
+
+def checked_name(name: str, of: str) -> str:
+    """The name of a study or an annotator, without the spaces around it."""
+    name = name.strip()
+    if not 0 < len(name) <= _LONGEST_NAME:
+        raise RatcotError(f"Give the {of} a name of 1 to {_LONGEST_NAME} characters.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        raise RatcotError(f"The {of}'s name {name!r} has a control character. Remove it.")
+    return name
