@@ -1,0 +1,1 @@
+"""Private: files to and from core types."""
