@@ -1,0 +1,1 @@
+"""Private: splits, pseudo-label selection, attention projection and the rounds."""

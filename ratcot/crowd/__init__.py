@@ -1,0 +1,1 @@
+"""Private: inference of labels, rationales and reliability from annotations."""

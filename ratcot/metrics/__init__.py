@@ -1,0 +1,1 @@
+"""Private: scores for labels and for attention."""
