@@ -1,0 +1,1 @@
+"""Private: all that needs torch or a pretrained model."""

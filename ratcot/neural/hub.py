@@ -1,0 +1,82 @@
+"""Finds a pretrained model, by hub name or in a folder, and pins down its revision."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import huggingface_hub
+import transformers
+
+from ratcot.core.errors import RatcotError
+
+_SMALL_FILES = ["*.json", "*.txt", "*.model", "*.spm"]
+_WEIGHTS = ["model*.safetensors", "pytorch_model*.bin"]  # in order of preference
+
+
+class ModelUnavailable(RatcotError):
+    """Neither the hub nor its local cache has the model."""
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    name: str
+    revision: str  # the hub's commit, or a hash of a folder's files
+    folder: Path
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.revision[:12]}"
+
+
+def find_model(name: str, revision: str | None = None) -> Pretrained:
+    """A folder of that name, else the hub's model, downloaded on first use."""
+    huggingface_hub.utils.disable_progress_bars()  # type: ignore[attr-defined]
+    transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()
+    folder = Path(name).expanduser()
+    if name and folder.is_dir():
+        if not (folder / "config.json").is_file():
+            raise RatcotError(f"The folder {name} has no config.json. Give a model saved by transformers.")
+        return Pretrained(str(folder.resolve()), _content_hash(folder), folder)
+    reason = "it has no safetensors or PyTorch weights"
+    for weights in _WEIGHTS:
+        try:
+            snapshot = huggingface_hub.snapshot_download(
+                name, revision=revision, allow_patterns=[*_SMALL_FILES, weights], ignore_patterns=["*/*"]
+            )
+        except Exception as error:  # the client has no one base class for network, name and disk errors
+            reason = _first_line(error)
+            continue
+        if any(Path(snapshot).glob(weights)):
+            return Pretrained(name, Path(snapshot).name, Path(snapshot))
+    raise ModelUnavailable(
+        f"The model {name!r} could not be downloaded ({reason}). "
+        "Check its name and the connection to huggingface.co, or give the path of a folder that holds it."
+    )
+
+
+@contextmanager
+def loading(model: Pretrained, role: str) -> Iterator[None]:
+    """A model is the user's input, so a failure to load it gets a plain message."""
+    try:
+        yield
+    except RatcotError:
+        raise
+    except Exception as error:
+        raise RatcotError(
+            f"The model {model.name!r} does not load as {role} ({_first_line(error)}). "
+            "Choose another model, or download it again."
+        ) from error
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__
+
+
+def _content_hash(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted({path for pattern in _SMALL_FILES + _WEIGHTS for path in folder.glob(pattern)}):
+        with path.open("rb") as file:
+            digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

@@ -1,0 +1,163 @@
+"""Sentence-by-sentence translation with CTranslate2."""
+
+import math
+import re
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+import torch
+import transformers
+from filelock import FileLock
+
+from ratcot.core.documents import Translation, View
+from ratcot.core.errors import RatcotError
+from ratcot.core.progress import Progress
+from ratcot.core.study import language_name
+from ratcot.neural.hub import ModelUnavailable, Pretrained, find_model, loading
+
+FALLBACK = "google-t5/t5-small"
+# Far below the models' 512 positions: they were trained on sentences, and drop clauses of longer input.
+_WINDOW = 96
+_FIRST_TRY = {"beam_size": 1}
+_RETRY = {"beam_size": 4, "no_repeat_ngram_size": 3, "repetition_penalty": 1.2, "min_decoding_length": 2}
+_T5_PAIRS = (("en", "fr"), ("en", "de"), ("en", "ro"))
+
+
+def find_translator(name: str | None, languages: tuple[str, str], progress: Progress) -> Pretrained:
+    """The named model, else OPUS-MT for the pair, else for English to French the fallback."""
+    if name:
+        return find_model(name)
+    usual = "Helsinki-NLP/opus-mt-{}-{}".format(*languages)
+    try:
+        return find_model(usual)
+    except ModelUnavailable:
+        if languages != ("en", "fr"):
+            raise
+    model = find_model(FALLBACK)
+    progress.notice(f"The hub did not serve {usual}, so {FALLBACK} translates instead. Expect rougher French.")
+    return model
+
+
+def is_faulty(source: str, translation: str) -> bool:
+    """Blank, or looping on a phrase that the source does not repeat as often."""
+    if not any(character.isalnum() for character in translation):
+        return True
+    return len(translation) > 3 * len(source) + 30 or _repeats(translation) >= max(3, _repeats(source) + 2)
+
+
+def _repeats(text: str) -> int:
+    """The most times that any phrase of up to eight words comes in a row."""
+    words, most = re.findall(r"\w+", text.casefold()), 1
+    for size in range(1, 9):
+        streak = 0
+        for word, later in zip(words, words[size:], strict=False):
+            streak = streak + 1 if word == later else 0
+            most = max(most, streak // size + 1)
+    return most
+
+
+class Translator:
+    def __init__(self, model: Pretrained, languages: tuple[str, str], cache: Path, device: torch.device) -> None:
+        self.model, self._language = model, languages[1]
+        with loading(model, "a translator"):
+            self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(model.folder)
+            self._prefix = self._task_prefix(transformers.AutoConfig.from_pretrained(model.folder), languages)
+            converted = _converted(model, cache)
+        self._engine = _engine(converted, device)
+
+    def translate(self, views: Sequence[View]) -> list[Translation]:
+        """A sentence that is still faulty after a retry keeps its source text and is flagged."""
+        windows = {sentence: self._windows(sentence) for view in views for sentence in view.sentences()}
+        # Numbers and punctuation need no model, which tends to make words up for them.
+        todo = sorted({w for parts in windows.values() for w in parts if any(c.isalpha() for c in w)})
+        done: dict[str, str] = {}
+        for options in (_FIRST_TRY, _RETRY):
+            done |= {w: text for w, text in zip(todo, self._run(todo, options), strict=True) if not is_faulty(w, text)}
+            todo = [window for window in todo if window not in done]
+        failed = set(todo)
+        return [
+            Translation(
+                View.from_sentences(
+                    self._language, [" ".join(done.get(w, w) for w in windows[s]) for s in view.sentences()]
+                ),
+                str(self.model),
+                tuple(index for index, s in enumerate(view.sentences()) if failed.intersection(windows[s])),
+            )
+            for view in views
+        ]
+
+    def _task_prefix(self, config: Any, languages: tuple[str, str]) -> str:
+        if config.model_type == "marian":
+            return ""
+        source, target = map(language_name, languages)
+        if config.model_type == "t5" and languages in _T5_PAIRS:
+            return f"translate {source} to {target}: "
+        raise RatcotError(
+            f"The model {self.model.name!r} cannot translate {source} to {target} here. "
+            "Choose an OPUS-MT (Marian) model for that pair."
+        )
+
+    def _windows(self, sentence: str) -> list[str]:
+        """Halve a long sentence until each part fits: at a clause near the middle, else at a space."""
+        text = " ".join(sentence.split())
+        if len(self._tokenizer.tokenize(text)) <= _WINDOW:
+            return [text]
+        middle = len(text) // 2
+        for pattern in (r"[.!?;:] ?", r"[,)–—] ", r" "):
+            cuts = [m.end() for m in re.finditer(pattern, text) if abs(m.end() - middle) < len(text) / 4]
+            if cuts:
+                middle = min(cuts, key=lambda cut: abs(cut - len(text) // 2))
+                break
+        return self._windows(text[:middle]) + self._windows(text[middle:])
+
+    def _run(self, windows: Sequence[str], options: dict[str, Any]) -> list[str]:
+        """Output that reaches its length limit never ended, and comes back blank."""
+        tokenizer = self._tokenizer
+        pieces = [tokenizer.convert_ids_to_tokens(tokenizer.encode(self._prefix + w)) for w in windows]
+        # The limit follows the input's length, so that a loop costs little.
+        limits = [48 * math.ceil((2 * len(source) + 16) / 48) for source in pieces]
+        texts = [""] * len(windows)
+        for limit in set(limits):
+            group = [index for index, own in enumerate(limits) if own == limit]
+            results = self._engine.translate_batch(
+                [pieces[index] for index in group],
+                max_batch_size=2048,
+                batch_type="tokens",
+                max_input_length=0,
+                max_decoding_length=limit,
+                **options,
+            )
+            for index, result in zip(group, results, strict=True):
+                if len(output := result.hypotheses[0]) < limit:
+                    ids = tokenizer.convert_tokens_to_ids(output)
+                    texts[index] = tokenizer.decode(ids, skip_special_tokens=True).strip()
+        return texts
+
+
+def _converted(model: Pretrained, cache: Path) -> Path:
+    """The model in CTranslate2's format with 8-bit weights, converted once."""
+    folder = cache / "translators" / model.revision
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if not folder.is_dir():
+            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+                converter = ctranslate2.converters.TransformersConverter(str(model.folder))
+                shutil.move(converter.convert(f"{scratch}/model", quantization="int8"), folder)
+    return folder
+
+
+def _engine(folder: Path, device: torch.device) -> Any:
+    """On CUDA where CTranslate2 can use it. It has no Apple GPU support, and its own CUDA version."""
+    if device.type == "cuda":
+        try:
+            engine = ctranslate2.Translator(str(folder), "cuda", device_index=device.index or 0)
+            engine.translate_batch([["."]], max_decoding_length=1)  # its libraries load on first use
+        except (RuntimeError, ValueError):
+            pass
+        else:
+            return engine
+    return ctranslate2.Translator(str(folder), "cpu", inter_threads=torch.get_num_threads(), intra_threads=1)
