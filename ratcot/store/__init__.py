@@ -1,0 +1,1 @@
+"""Private: the schema, all SQL, the job queue and the array cache."""

@@ -1,0 +1,112 @@
+"""Documents and their views.
+
+A view never changes. A new translation is a new view and the newest counts, so that an older run
+still finds the words that its attention belongs to.
+"""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from ratcot.core.documents import Document, Translation, View
+from ratcot.core.study import Study
+from ratcot.store.columns import INTS, pack, to_json, to_tuple, unpack, unpack_pairs
+from ratcot.store.database import Workspace
+
+
+def add(workspace: Workspace, study: Study, document: Document) -> None:
+    key = workspace.insert(
+        "documents", study=study.key, id=document.id, tokenized=document.tokenized, **_gold(document)
+    )
+    _add_view(workspace, key, document.source, None)
+
+
+def update_gold(workspace: Workspace, study: Study, document: Document) -> None:
+    workspace.update("documents", key_of(workspace, study, document.id), **_gold(document))
+
+
+def add_translation(workspace: Workspace, study: Study, document: str, translation: Translation) -> int:
+    """Returns the new view's key."""
+    return _add_view(workspace, key_of(workspace, study, document), translation.view, translation)
+
+
+def key_of(workspace: Workspace, study: Study, document: str) -> int:
+    return workspace.value("SELECT key FROM documents WHERE study = ? AND id = ?", study.key, document)
+
+
+def translation_keys(workspace: Workspace, study: Study) -> dict[str, int]:
+    """The key of each document's newest translation."""
+    return dict(
+        workspace.execute(
+            """SELECT id, max(v.key) FROM documents AS d JOIN views AS v ON document = d.key
+               WHERE study = ? AND is_translation = 1 GROUP BY d.key""",
+            study.key,
+        )
+    )
+
+
+def find(workspace: Workspace, study: Study, document: str, translation: int | None = None) -> Document | None:
+    """With its newest translation, or with the view whose key is `translation`."""
+    rows = workspace.rows("SELECT * FROM documents WHERE study = ? AND id = ?", study.key, document)
+    return next((_document(workspace, row, translation) for row in rows), None)
+
+
+def in_order(workspace: Workspace, study: Study, offset: int = 0, limit: int = -1) -> Iterator[Document]:
+    sql = "SELECT * FROM documents WHERE study = ? ORDER BY key LIMIT ? OFFSET ?"
+    return (_document(workspace, row, None) for row in workspace.rows(sql, study.key, limit, offset))
+
+
+def _gold(document: Document) -> dict[str, Any]:
+    return {
+        "label": document.label,
+        "split": document.split,
+        "rationale_spans": to_json(document.rationale_spans),
+        "rationale_sentences": to_json(document.rationale_sentences),
+        "metadata": to_json(document.metadata),
+    }
+
+
+def _add_view(workspace: Workspace, document: int, view: View, translation: Translation | None) -> int:
+    return workspace.insert(
+        "views",
+        document=document,
+        is_translation=translation is not None,
+        language=view.language,
+        translator=translation and translation.translator,
+        flagged=to_json(translation.flagged if translation else ()),
+        text=view.text,
+        sentence_spans=pack(view.sentence_spans, INTS),
+        sentence_lengths=pack(view.sentence_lengths, INTS),
+        word_spans=pack(view.word_spans, INTS),
+    )
+
+
+def _document(workspace: Workspace, row: dict[str, Any], translation: int | None) -> Document:
+    source, *others = workspace.rows(
+        """SELECT * FROM views WHERE document = ? AND (is_translation = 0 OR key = coalesce(?, key))
+           ORDER BY is_translation, key DESC LIMIT 2""",
+        row["key"],
+        translation,
+    )
+    translations = (Translation(_view(v), v["translator"], tuple(json.loads(v["flagged"]))) for v in others)
+    return Document(
+        id=row["id"],
+        source=_view(source),
+        translation=next(translations, None),
+        label=row["label"],
+        split=row["split"],
+        rationale_spans=to_tuple(row["rationale_spans"]),
+        rationale_sentences=to_tuple(row["rationale_sentences"]),
+        tokenized=bool(row["tokenized"]),
+        metadata=json.loads(row["metadata"]),
+    )
+
+
+def _view(row: dict[str, Any]) -> View:
+    return View(
+        row["language"],
+        row["text"],
+        unpack_pairs(row["sentence_spans"]),
+        unpack_pairs(row["word_spans"]),
+        unpack(row["sentence_lengths"], INTS),
+    )

@@ -1,0 +1,117 @@
+"""Runs: their settings, the documents they saw, their scores and their trained networks' files."""
+
+import json
+import shutil
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any
+
+from ratcot.core.learning import Alignment
+from ratcot.core.runs import Checkpoint, Run, RunDocument, Score
+from ratcot.core.study import Study
+from ratcot.store import documents
+from ratcot.store.columns import INTS, pack, unpack_pairs
+from ratcot.store.database import Workspace
+
+
+def begin(
+    workspace: Workspace,
+    study: Study,
+    job: int,
+    settings: dict[str, Any],
+    seen: Iterable[RunDocument],
+    translations: Mapping[str, int],
+) -> int:
+    """Record a job's run, in place of what an interrupted attempt left. `translations` are view keys."""
+    with workspace.writing():
+        interrupted = workspace.value("SELECT key FROM runs WHERE job = ?", job)
+        workspace.execute("DELETE FROM runs WHERE job = ?", job)
+        run = workspace.insert("runs", job=job, settings=json.dumps(settings), created=time.time())
+        for item in seen:
+            workspace.insert(
+                "run_documents",
+                run=run,
+                document=documents.key_of(workspace, study, item.document.id),
+                split=item.split,
+                label=item.label,
+                translation=translations[item.document.id],
+                links=pack(item.alignment.links, INTS),
+            )
+    if interrupted is not None:
+        shutil.rmtree(workspace.run_folder(interrupted), ignore_errors=True)
+    return run
+
+
+def newest_first(workspace: Workspace, study: Study) -> list[Run]:
+    rows = workspace.execute(
+        """SELECT r.key, state, settings, notices, r.created FROM runs AS r JOIN jobs AS j ON j.key = r.job
+           WHERE study = ? ORDER BY r.key DESC""",
+        study.key,
+    )
+    return [
+        Run(key, state, json.loads(settings), tuple(json.loads(notices)), created)
+        for key, state, settings, notices, created in rows
+    ]
+
+
+def add_checkpoint(workspace: Workspace, run: int, checkpoint: Checkpoint, f1: Mapping[str, float]) -> None:
+    """Record a trained network with its F1 by split."""
+    key = workspace.insert("checkpoints", run=run, **vars(checkpoint))
+    for split, value in f1.items():
+        workspace.insert("scores", checkpoint=key, split=split, f1=value)
+
+
+def checkpoint_key(workspace: Workspace, run: int, checkpoint: Checkpoint) -> int:
+    sql = "SELECT key FROM checkpoints WHERE run = ? AND arm = ? AND language = ? AND seed = ? AND round = ?"
+    return workspace.value(sql, run, *astuple(checkpoint))
+
+
+def select(workspace: Workspace, run: int, checkpoint: Checkpoint) -> None:
+    workspace.update("checkpoints", checkpoint_key(workspace, run, checkpoint), selected=True)
+
+
+def network_file(workspace: Workspace, study: Study, run: int, checkpoint: Checkpoint) -> Path:
+    """Where the selected network of an arm, view and seed is saved."""
+    view = "source" if checkpoint.language == study.language else "target"
+    return workspace.run_folder(run) / f"{checkpoint.arm}-{view}-{checkpoint.seed}.safetensors"
+
+
+def scores(workspace: Workspace, run: int) -> list[Score]:
+    rows = workspace.execute(
+        """SELECT arm, language, seed, round, split, f1, selected
+           FROM checkpoints JOIN scores ON checkpoint = key WHERE run = ? ORDER BY key, split DESC""",
+        run,
+    )
+    return [Score(Checkpoint(*names), split, f1, bool(selected)) for *names, split, f1, selected in rows]
+
+
+def document_ids(workspace: Workspace, run: int, split: str, limit: int = -1) -> list[str]:
+    rows = workspace.execute(
+        """SELECT id FROM run_documents AS r JOIN documents AS d ON d.key = r.document
+           WHERE run = ? AND r.split = ? ORDER BY r.document LIMIT ?""",
+        run,
+        split,
+        limit,
+    )
+    return [identifier for (identifier,) in rows]
+
+
+def document(workspace: Workspace, study: Study, run: int, identifier: str) -> RunDocument | None:
+    row = workspace.execute(
+        "SELECT split, label, translation, links FROM run_documents WHERE run = ? AND document = ?",
+        run,
+        documents.key_of(workspace, study, identifier),
+    ).fetchone()
+    if row is None:
+        return None
+    split, label, translation, links = row
+    found = documents.find(workspace, study, identifier, translation)
+    assert found is not None
+    alignment = Alignment(unpack_pairs(links), *(view.sentence_lengths for view in found.views()))
+    return RunDocument(found, alignment, split, label)
+
+
+def of_job(workspace: Workspace, job: int) -> int:
+    return workspace.value("SELECT key FROM runs WHERE job = ?", job)

@@ -1,0 +1,1 @@
+"""Private: the use cases. All that a page may call."""

@@ -1,0 +1,39 @@
+"""Queue, watch and cancel jobs. A request that cannot work is refused before it is queued."""
+
+from dataclasses import asdict
+
+from ratcot.core.errors import RatcotError
+from ratcot.core.jobs import Job, JobKind
+from ratcot.core.settings import InferRequest, TrainRequest
+from ratcot.core.study import Study
+from ratcot.cotraining.plan import plan_run
+from ratcot.crowd.votes import NO_ANNOTATIONS
+from ratcot.store import annotations, documents, jobs
+from ratcot.store.database import Workspace
+
+
+def check_request(workspace: Workspace, study: Study, request: InferRequest | TrainRequest) -> JobKind:
+    """Raises what the job would, as far as that can be known without a model."""
+    answers = annotations.current(workspace, study)
+    if isinstance(request, TrainRequest):
+        plan_run(list(documents.in_order(workspace, study)), answers, study.labels, request)
+        return "train"
+    if next(answers, None) is None:
+        raise RatcotError(NO_ANNOTATIONS)
+    return "infer"
+
+
+def queue_job(workspace: Workspace, study: Study, request: InferRequest | TrainRequest) -> int:
+    return jobs.enqueue(workspace, study, check_request(workspace, study, request), asdict(request))
+
+
+def study_jobs(workspace: Workspace, study: Study, kind: JobKind | None = None) -> list[Job]:
+    """The newest first."""
+    return [job for job in jobs.newest_first(workspace, study) if kind in (None, job.kind)]
+
+
+def cancel_job(workspace: Workspace, study: Study, key: int) -> None:
+    """A job that has ended stays as it is."""
+    if all(job.key != key for job in study_jobs(workspace, study)):
+        raise RatcotError(f"The study {study.name!r} has no job {key}. List its jobs with `ratcot jobs`.")
+    jobs.cancel(workspace, key)
