@@ -1,0 +1,82 @@
+"""Commands that put data in and take it out."""
+
+import json
+import sys
+from itertools import chain, islice
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ratcot.core.errors import RatcotError
+from ratcot.core.settings import require_one_of
+from ratcot.formats.reading import FORMATS
+from ratcot.workspace import access
+from ratcot.workspace.exporting import EXPORTS, export_lines
+from ratcot.workspace.importing import import_files
+from ratcot.workspace.studies import Workspace, configure_study, get_study, study_counts
+
+StudyName = Annotated[str, Argument(metavar="STUDY", help="The study's name.")]
+Labels = Annotated[str | None, Option(metavar="A,B", help="A new study's labels.")]
+Language = Annotated[str | None, Option(metavar="L", help="A new study's language, such as en.")]
+
+
+def import_(
+    name: StudyName,
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="CSV, JSON Lines or an ERASER archive.")],
+    file_format: Annotated[
+        str | None, Option("--format", help=f"One of {', '.join(FORMATS)}. Detected if left out.")
+    ] = None,
+    language: Language = None,
+    labels: Labels = None,
+) -> None:
+    """Add documents, translations and annotations to a study, which is created if it is new."""
+    names = None if labels is None else labels.split(",")
+    print(import_files(Workspace(), name, paths, file_format=file_format, language=language, labels=names))
+
+
+def study(
+    name: StudyName,
+    guidelines: Annotated[str | None, Option(metavar="TEXT", help="What annotators are told.")] = None,
+    annotations_per_document: Annotated[
+        int | None, Option(metavar="N", help="How many people annotate each document.")
+    ] = None,
+) -> None:
+    """Print a study's settings and size as JSON, after any change that the options ask for."""
+    workspace = Workspace()
+    found = configure_study(workspace, get_study(workspace, name), guidelines, annotations_per_document)
+    shown = ("name", "language", "target_language", "labels", "guidelines", "annotations_per_document")
+    print(json.dumps({field: getattr(found, field) for field in shown} | vars(study_counts(workspace, found))))
+
+
+def invite(
+    name: StudyName,
+    annotator: Annotated[str, Option("--name", metavar="NAME", help="The annotator's name.")],
+    base_url: Annotated[str, Option(metavar="URL", help="The server's address.")] = "http://localhost:8501",
+) -> None:
+    """Print a personal link for an annotator."""
+    workspace = Workspace()
+    print(access.invite(workspace, get_study(workspace, name), annotator, base_url))
+
+
+def export(
+    name: StudyName,
+    what: Annotated[str, Argument(metavar="WHAT", help=f"One of {', '.join(EXPORTS)}.")],
+    file_format: Annotated[str, Option("--format", help="Only jsonl.")] = "jsonl",
+    output: Annotated[Path | None, Option("--output", "-o", help="A file, in place of standard output.")] = None,
+) -> None:
+    """Write a study's data or results as JSON Lines."""
+    require_one_of("export format", file_format, ["jsonl"])
+    workspace = Workspace()
+    with workspace.reading():
+        rest = export_lines(workspace, get_study(workspace, name), what)
+        lines = chain(list(islice(rest, 1)), rest)  # a refusal comes before the file is touched
+        if output is None:
+            sys.stdout.buffer.writelines(lines)
+            sys.stdout.buffer.flush()
+            return
+        try:
+            with output.open("wb") as file:
+                file.writelines(lines)
+        except OSError as error:
+            raise RatcotError(f"Cannot write {output}: {error.strerror}. Choose another path.") from error

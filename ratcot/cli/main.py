@@ -1,0 +1,35 @@
+"""The `ratcot` command. Results go to standard output, and progress and notices to standard error."""
+
+import sys
+
+import typer
+
+from ratcot.cli import data, serving, work
+from ratcot.core.errors import Cancelled, RatcotError
+
+app = typer.Typer(
+    help="A workbench for human rationales. Everything is kept in the folder that RATCOT_HOME names.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command("demo")(serving.demo)
+app.command("serve")(serving.serve)
+app.command("import")(data.import_)
+app.command("study")(data.study)
+app.command("invite")(data.invite)
+app.command("infer")(work.infer)
+app.command("train")(work.train)
+app.command("jobs")(work.jobs)
+app.command("export")(data.export)
+
+
+def main() -> None:
+    try:
+        app()
+    except RatcotError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except Cancelled:
+        print("The job was cancelled.", file=sys.stderr)
+        sys.exit(1)

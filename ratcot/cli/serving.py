@@ -1,0 +1,47 @@
+"""Commands that start the app."""
+
+import os
+import socket
+from typing import Annotated
+
+from typer import Option
+
+from ratcot.core.errors import RatcotError
+from ratcot.workspace.demo import prepare_demo
+from ratcot.workspace.studies import Workspace
+
+Host = Annotated[str, Option(metavar="H", help="The address to listen on. 0.0.0.0 lets other machines in.")]
+Port = Annotated[int | None, Option(metavar="P", min=1, max=65535, help="The first free from 8501 if left out.")]
+_LOOPBACK = "127.0.0.1"
+_USUAL_PORTS = range(8501, 8601)
+
+
+def serve(host: Host = _LOOPBACK, port: Port = None) -> None:
+    """Start the app and its worker, and print the researcher's sign-in link."""
+    port = _free_port(host, port)
+    Workspace()  # a folder that cannot be opened is reported before the server starts
+    _launch(host, port)
+
+
+def demo(host: Host = _LOOPBACK, port: Port = None) -> None:
+    """Start the app on the demo study, and open it in the browser."""
+    port = _free_port(host, port)
+    _launch(host, port, prepare_demo(Workspace()).name)
+
+
+def _launch(host: str, port: int, study: str | None = None) -> None:
+    from ratcot.web.startup import launch  # loads Streamlit, which the other commands do without
+
+    launch(host, port, study)
+
+
+def _free_port(host: str, wanted: int | None) -> int:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for port in _USUAL_PORTS if wanted is None else [wanted]:
+        try:
+            socket.create_server((host, port), family=family).close()
+        except OSError as error:
+            reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        else:
+            return port
+    raise RatcotError(f"Cannot listen on {host}, port {port}: {reason}. Choose another --host or --port.")

@@ -1,0 +1,1 @@
+"""Private: jobs, which load from the store, compute and save."""

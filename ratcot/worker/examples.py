@@ -1,0 +1,75 @@
+"""Gives a run's documents their labels: gold, or a consensus that knows nothing of later splits."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ratcot.core.consensus import DocumentConsensus
+from ratcot.core.documents import SPLITS, Annotation, Document
+from ratcot.core.learning import Attention, Example
+from ratcot.core.settings import TrainRequest
+from ratcot.cotraining.plan import Plan
+from ratcot.cotraining.projection import human_attention, sentence_attention
+from ratcot.store import consensus
+from ratcot.worker.context import JobContext
+from ratcot.worker.features import Features
+from ratcot.worker.inferring import infer
+
+_SPLIT_NAMES = {"train": "training", "val": "validation", "test": "test"}
+
+
+def consensus_method(context: JobContext) -> str:
+    newest = consensus.newest(context.workspace, context.study)
+    return newest.method if newest else "marta"
+
+
+def make_examples(
+    context: JobContext,
+    request: TrainRequest,
+    plan: Plan,
+    documents: Sequence[Document],
+    annotations: Sequence[Annotation],
+    features: Features,
+) -> dict[str, Example]:
+    """One example for each document that has a label. A tie in the consensus is no label."""
+    voted, annotated = set(plan.voted), {annotation.document for annotation in annotations}
+    wanted = voted | {
+        d.id
+        for d in documents
+        if request.human_rationales and plan.splits[d.id] == "train" and d.id in annotated and d.gold_words() is None
+    }
+    inferred: dict[str, DocumentConsensus] = {}
+    for position, split in enumerate(SPLITS):
+        if here := [identifier for identifier in wanted if plan.splits[identifier] == split]:
+            # Training sees only its own votes, and validation sees no test vote.
+            seen = [d for d in documents if d.id in annotated and plan.splits[d.id] in SPLITS[: position + 1]]
+            context.progress.stage(f"Inferring the {_SPLIT_NAMES[split]} labels", 1)
+            method = consensus_method(context)
+            result = infer(method, seen, annotations, context.study.labels, features, context.progress)
+            inferred |= {identifier: result.documents[identifier] for identifier in here}
+
+    examples = {}
+    for document in documents:
+        crowd = inferred.get(document.id)
+        label, weight = plan.gold.get(document.id), 1.0
+        if crowd and document.id in voted:
+            label, weight = crowd.label, crowd.confidence
+        if label is not None:
+            taught = request.human_rationales and plan.splits[document.id] == "train"
+            attention = _rationale(document, crowd, document.id in voted) if taught else None
+            examples[document.id] = Example(document.id, label, weight, attention)
+    return examples
+
+
+def _rationale(document: Document, crowd: DocumentConsensus | None, voted: bool) -> Attention | None:
+    """The gold rationale goes with a gold label. Otherwise the consensus gives one."""
+    lengths, words, sentences = (
+        document.source.sentence_lengths,
+        document.gold_words(),
+        document.gold_sentences(),
+    )
+    if voted or words is None or sentences is None:
+        return sentence_attention(crowd.sentence_scores, lengths) if crowd else None
+    if document.rationale_spans is None:
+        return sentence_attention(sentences.astype(np.float64), lengths)
+    return human_attention(words.astype(np.float64), lengths)

@@ -1,0 +1,49 @@
+"""The worker: takes jobs from the queue, one at a time, for as long as the app lives.
+
+Each job gets a process of its own. That returns its memory when it ends, lets a cancel stop even a
+download, and keeps a crash in native code from taking the worker along.
+"""
+
+import subprocess
+import threading
+from contextlib import suppress
+
+from ratcot.store import jobs
+from ratcot.store.database import Workspace
+from ratcot.workspace.processes import start_worker
+
+_POLL_SECONDS = 0.25
+
+
+def serve(workspace: Workspace, stopping: threading.Event) -> None:
+    while not stopping.wait(_POLL_SECONDS):
+        jobs.recover_abandoned(workspace)
+        with jobs.claim_next(workspace) as key:
+            if key is not None:
+                _supervise(workspace, key, stopping)
+
+
+def _supervise(workspace: Workspace, key: int, stopping: threading.Event) -> None:
+    log = workspace.job_file(key, "log")
+    with log.open("ab") as output:
+        process = start_worker(workspace, key, output)
+    try:
+        while process.poll() is None and not stopping.is_set() and not _is_cancelled(workspace, key):
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_POLL_SECONDS)
+    finally:
+        process.kill()
+        process.wait()
+    # None of these changes a job that has recorded its own end.
+    if _is_cancelled(workspace, key):
+        jobs.finish(workspace, key, "cancelled")
+    elif stopping.is_set():
+        jobs.hand_back(workspace, key)
+    else:
+        reason = f"Its process ended with status {process.returncode}, perhaps for lack of memory. See {log}."
+        jobs.finish(workspace, key, "failed", reason)
+
+
+def _is_cancelled(workspace: Workspace, key: int) -> bool:
+    job = jobs.get(workspace, key)
+    return job is None or job.cancel_requested

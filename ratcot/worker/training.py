@@ -1,0 +1,135 @@
+"""The job that trains: translate, encode, align, then every arm of every seed."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+import torch
+
+from ratcot.core.documents import Annotation, Document
+from ratcot.core.errors import RatcotError
+from ratcot.core.learning import Alignment, Example
+from ratcot.core.progress import part_of
+from ratcot.core.runs import RunDocument
+from ratcot.core.settings import Preset, TrainRequest
+from ratcot.cotraining.plan import Plan, plan_run
+from ratcot.cotraining.rounds import Data, Experiment
+from ratcot.formats.native import to_row
+from ratcot.neural.devices import choose_device, describe_device
+from ratcot.neural.hub import find_model
+from ratcot.neural.translator import find_translator
+from ratcot.store import annotations, documents, runs
+from ratcot.worker.context import JobContext
+from ratcot.worker.examples import consensus_method, make_examples
+from ratcot.worker.features import open_features
+from ratcot.worker.recording import Recorder
+from ratcot.worker.translating import translate
+
+
+def run(context: JobContext, request: TrainRequest) -> None:
+    workspace, study, progress = context.workspace, context.study, context.progress
+    device = choose_device(request.device)
+    with workspace.reading():
+        texts = list(documents.in_order(workspace, study))
+        answers = list(annotations.current(workspace, study))
+        views = documents.translation_keys(workspace, study)
+    plan = plan_run(texts, answers, study.labels, request)
+    preset = request.resolve(pairs=all(document.source.sentence_count == 2 for document in texts))
+    progress.device(describe_device(device))
+    for notice in plan.notices:
+        progress.notice(notice)
+
+    progress.stage("Fetching the encoder")
+    features = open_features(workspace, find_model(preset.encoder), preset.feature_layers, device)
+    texts = _translated(context, texts, views, request.translator, device)
+    features.prepare_pairs(texts, progress)
+    alignments = {document.id: features.alignment(document) for document in texts}
+    examples = make_examples(context, request, plan, texts, answers, features)
+    data = [_data(plan, seed, examples, alignments) for seed in range(request.seeds)]
+    if request.human_rationales and not any(example.attention for example in data[0].labelled):
+        raise RatcotError("No labelled document has a human rationale. Import or collect some, or train without.")
+
+    settings = _settings(request, preset, plan, texts, answers) | {
+        "encoder": {"name": features.encoder.model.name, "revision": features.encoder.model.revision},
+        "consensus_method": consensus_method(context) if plan.voted else None,
+        "device": describe_device(device),
+        "sizes": {"labelled": len(data[0].labelled), "pool": len(data[0].pool)}
+        | {split: sum(plan.splits[i] == split for i in examples) for split in ("val", "test")},
+    }
+    scored = {i: example.label for i, example in examples.items() if plan.splits[i] != "train"}
+    seen = [RunDocument(d, alignments[d.id], plan.splits[d.id], scored.get(d.id)) for d in texts]
+    key = runs.begin(workspace, study, context.job, settings, seen, views)
+    recorder = Recorder(context, key, plan.splits, examples, preset.rounds.count)
+    by_id = {document.id: document for document in texts}
+    progress.stage("Training", request.seeds)
+    for seed in range(request.seeds):
+        new_learner = partial(features.learner, by_id, study.labels, preset.network, preset.fit, seed)
+        report = part_of(progress.reach, seed, 1)
+        for trained in Experiment(data[seed], new_learner, plan.arms, preset.rounds, report).run():
+            recorder.record(seed, trained)
+
+
+def _translated(
+    context: JobContext,
+    texts: Sequence[Document],
+    views: dict[str, int],
+    name: str | None,
+    device: torch.device,
+) -> list[Document]:
+    """Translate and store what has no translation, adding the new views' keys to `views`.
+
+    Naming a translator also replaces what another model translated, but never a supplied translation.
+    """
+    workspace, study, progress = context.workspace, context.study, context.progress
+    if name is None and all(document.translation for document in texts):
+        return list(texts)
+    progress.stage("Fetching the translator")
+    model = find_translator(name, study.languages, progress)
+    todo = [d for d in texts if not d.translation or (name and d.translation.translator not in (None, str(model)))]
+    done = {}
+    for shard in translate(workspace, study, todo, model, device, progress) if todo else ():
+        with workspace.writing():
+            for document in shard:
+                assert document.translation is not None
+                views[document.id] = documents.add_translation(workspace, study, document.id, document.translation)
+                done[document.id] = document
+    return [done.get(document.id, document) for document in texts]
+
+
+def _data(plan: Plan, seed: int, examples: Mapping[str, Example], alignments: Mapping[str, Alignment]) -> Data:
+    kept = plan.labelled[seed] & examples.keys()
+    pool = [i for i, split in plan.splits.items() if split == "train" and i not in kept]
+    by_split = {split: [e for i, e in examples.items() if plan.splits[i] == split] for split in ("val", "test")}
+    labelled = [example for identifier, example in examples.items() if identifier in kept]
+    if not (labelled and all(by_split.values())):
+        raise RatcotError(
+            "The consensus is tied on a whole split, which leaves it without labels. "
+            "Collect more annotations, or infer with marta."
+        )
+    return Data(labelled, pool, [examples[i] for i in pool if i in examples], by_split["val"], alignments)
+
+
+def _settings(
+    request: TrainRequest,
+    preset: Preset,
+    plan: Plan,
+    texts: Sequence[Document],
+    answers: Sequence[Annotation],
+) -> dict[str, Any]:
+    digest = hashlib.sha256(json.dumps([asdict(answer) for answer in answers]).encode())
+    for document in texts:
+        digest.update(json.dumps(to_row(document, ())).encode())
+    translators = {document.translation.translator or "supplied" for document in texts if document.translation}
+    return asdict(preset) | {
+        "request": asdict(request),
+        "arms": plan.arms,
+        "labelled_share": plan.share,
+        "seeds": list(range(request.seeds)),
+        "translators": sorted(translators),
+        "data_hash": digest.hexdigest(),
+        "versions": {package: version(package) for package in ("ratcot", "torch", "transformers")},
+    }
