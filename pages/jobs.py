@@ -1,0 +1,24 @@
+"""A study's background work."""
+
+import streamlit as st
+
+from ratcot.core.jobs import Job
+from ratcot.web import job_widgets, navigation, session
+
+MOST_SHOWN = 30
+
+study = session.researcher_study()
+st.title("Jobs")
+st.caption("Jobs run one at a time on the server, and go on when you close this tab.")
+
+
+def show(jobs: list[Job]) -> None:
+    for position, job in enumerate(jobs):
+        if job.active or position < MOST_SHOWN:
+            job_widgets.show_job(study, job)
+    if not jobs:
+        st.info("There are no jobs yet. Inferring a consensus starts one, and so does training.")
+        navigation.link_to("train", "Train both views")
+
+
+job_widgets.live(study, None, show)

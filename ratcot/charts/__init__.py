@@ -1,0 +1,1 @@
+"""Private: Plotly figures and heatmap HTML, made from core types."""

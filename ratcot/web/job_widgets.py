@@ -1,0 +1,63 @@
+"""Jobs on a page, kept up to date while they run."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+import streamlit as st
+
+from ratcot.core.jobs import Job, JobKind
+from ratcot.core.study import Study
+from ratcot.web import session, text
+from ratcot.workspace.jobs import cancel_job, study_jobs
+
+_REFRESH_SECONDS = 1.5
+
+
+def when(moment: float) -> str:
+    return datetime.fromtimestamp(moment).strftime("%Y-%m-%d %H:%M")
+
+
+def live(study: Study, kind: JobKind | None, show: Callable[[list[Job]], None]) -> None:
+    """Show the jobs again and again while one is active, and the whole page once more when one ends."""
+
+    def active(jobs: list[Job]) -> set[int]:
+        return {job.key for job in jobs if job.active}
+
+    watched = active(study_jobs(session.workspace(), study, kind))
+
+    @st.fragment(run_every=_REFRESH_SECONDS if watched else None)
+    def refresh() -> None:
+        session.require_researcher()
+        jobs = study_jobs(session.workspace(), study, kind)
+        if active(jobs) != watched:
+            st.rerun()
+        show(jobs)
+
+    refresh()
+
+
+def show_unfinished(study: Study, jobs: list[Job]) -> None:
+    """The active jobs, and the newest one if it ended without a result."""
+    for job in reversed(jobs):
+        if job.active or (job is jobs[0] and job.state != "done"):
+            show_job(study, job)
+
+
+def show_job(study: Study, job: Job) -> None:
+    with st.container(border=True, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            what = f"Consensus by {job.request['method']}" if job.kind == "infer" else "Training"
+            st.markdown(f"**{what}** · job {job.key} · {when(job.created)}", width="stretch")
+            if job.device:
+                st.badge(job.device, icon=":material/memory:", color="gray")
+            if job.active and st.button("Cancel", key=f"cancel-{job.key}", disabled=job.cancel_requested):
+                cancel_job(session.workspace(), study, job.key)
+                st.rerun()
+        if job.state == "running":
+            st.progress(job.share_done, job.status)
+        else:
+            st.markdown(job.status)
+        for notice in job.notices:
+            text.note(notice)
+        if job.error:
+            text.message("error", job.error)

@@ -1,0 +1,65 @@
+"""Which pages a visitor gets."""
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from ratcot.core.resources import APP_FOLDER
+from ratcot.web import session
+
+_PAGES = {
+    "overview": ("Overview", "home"),
+    "documents": ("Documents", "description"),
+    "annotators": ("Annotators", "group"),
+    "annotate": ("Annotate", "ink_highlighter"),
+    "crowd": ("Crowd", "how_to_vote"),
+    "train": ("Train", "monitoring"),
+    "explore": ("Explore", "compare"),
+    "jobs": ("Jobs", "pending_actions"),
+    "new_study": ("New study", "add"),
+}
+_DEMO_NOTE = (
+    "The demo's reviews and their French are **model-written** and **model-labelled**. "
+    "Annotators whose names begin with “simulated” are **simulated**. All results are computed on this machine."
+)
+
+
+def show_page() -> None:
+    logo = str(APP_FOLDER / "assets" / "logo.svg")
+    st.set_page_config(page_icon=logo, layout="wide")
+    person = session.person()
+    if person is None:
+        st.navigation([st.Page(_signed_out, title="ratcot")], position="hidden").run()
+    elif not person.is_researcher:
+        st.navigation([_page("annotate")], position="hidden").run()
+    else:
+        st.logo(logo, size="large")
+        has_study = session.choose_study()
+        page = st.navigation([_page(name) for name in (_PAGES if has_study else ["new_study"])])
+        if wanted := st.session_state.pop("next_page", None):
+            st.switch_page(_page(wanted))
+        if has_study and session.researcher_study().is_demo:
+            st.sidebar.caption(_DEMO_NOTE)
+        page.run()
+
+
+def link_to(name: str, label: str) -> None:
+    st.page_link(_page(name), label=label, icon=":material/arrow_forward:")
+
+
+def go_to(name: str) -> None:
+    """By way of a rerun, since the page may be listed only then, as after creating the first study."""
+    st.session_state["next_page"] = name
+    st.rerun()
+
+
+def _page(name: str) -> StreamlitPage:
+    title, icon = _PAGES[name]
+    return st.Page(APP_FOLDER / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:")
+
+
+def _signed_out() -> None:
+    st.title("You are not signed in")
+    st.markdown(
+        "**Annotators:** open the link that the researcher sent you.\n\n"
+        "**Researchers:** open the link that the server printed in its terminal when it started."
+    )

@@ -1,0 +1,73 @@
+"""Starts the server, and with it the worker."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from urllib.parse import urlencode
+
+import streamlit as st
+from streamlit.web import cli
+
+from ratcot.core.resources import APP_FOLDER
+from ratcot.web import session
+from ratcot.workspace import access
+from ratcot.workspace.processes import start_worker
+
+# Streamlit imports app.py by itself and passes it nothing, so `launch` leaves the study to open here.
+_OPEN_STUDY = "_RATCOT_OPEN_STUDY"
+_WORKER_CHECK_SECONDS = 2
+
+
+def launch(host: str, port: int, open_study: str | None) -> None:
+    """The same as `streamlit run app.py`. With `open_study`, a browser opens on that study."""
+    if open_study:
+        os.environ[_OPEN_STUDY] = open_study
+    arguments = ["run", str(APP_FOLDER / "app.py"), f"--server.address={host}", f"--server.port={port}"]
+    cli.main(arguments, prog_name="streamlit", standalone_mode=False)
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    _announce()
+    keeper = asyncio.create_task(_keep_worker())
+    try:
+        yield
+    finally:
+        keeper.cancel()
+        await asyncio.wait([keeper])
+
+
+async def _keep_worker() -> None:
+    worker = start_worker(session.workspace())
+    try:
+        while True:
+            await asyncio.sleep(_WORKER_CHECK_SECONDS)
+            if worker.poll() is not None:
+                worker = start_worker(session.workspace())
+    finally:
+        worker.terminate()
+        try:
+            worker.wait(10)
+        except subprocess.TimeoutExpired:
+            worker.kill()
+
+
+def _announce() -> None:
+    host = st.get_option("server.address")
+    host = "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    link = access.researcher_link(session.workspace(), f"{scheme}://{host}:{st.get_option('server.port')}")
+    study = os.environ.get(_OPEN_STUDY)
+    if study:
+        link += f"&{urlencode({'study': study})}"
+    print(f"ratcot keeps its data in {session.workspace().folder}. Press Ctrl+C to stop.", file=sys.stderr)
+    print(f"Sign in as the researcher: {link}", flush=True)
+    # Without a screen, Python would start a text browser in this terminal.
+    has_screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys()
+    if study and has_screen:
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
