@@ -15,9 +15,7 @@ study, workspace = session.researcher_study(), session.workspace()
 st.title("Documents")
 with st.form("upload", clear_on_submit=True):
     files = st.file_uploader("CSV, JSON Lines (also gzipped) or an ERASER archive", accept_multiple_files=True)
-    st.caption(
-        "A CSV file needs a `text` column, and may have `id`, `label` and `split`. An import is all or nothing."
-    )
+    st.caption("A CSV file needs a `text` column, and may have `id`, `label` and `split`. An import is all or nothing.")
     submitted = st.form_submit_button("Import", type="primary")
 if submitted:
     with text.refusals_shown(), st.spinner("Importing"):

@@ -22,7 +22,7 @@ simulated = f", {counts.simulated_annotations:,} of them simulated" if counts.si
 steps = [
     ("documents", "Add documents", counts.documents, f"{counts.documents:,} documents, {counts.with_gold:,} with gold"),
     ("annotators", "Invite annotators", counts.annotations, f"{counts.annotations:,} annotations{simulated}"),
-    ("crowd", "Infer the consensus", inference, f"Inferred by {inference.method}" if inference else "Not yet"),
+    ("crowd", "Infer consensus", inference, f"Inferred by {inference.method}" if inference else "Not yet"),
     ("train", "Train both views", finished, f"Finished runs: {finished}" if finished else "Not yet"),
     ("explore", "Explore attention", finished, "Heatmaps are ready" if finished else "After training"),
 ]

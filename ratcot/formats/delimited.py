@@ -38,7 +38,11 @@ def read(text: str, name: str, language: str) -> Iterator[Record]:
                     f"it has {len(cells)} cells under {len(columns)} columns. "
                     f"Put quotes around any text that holds {separator!r}."
                 )
-            row = {column: _value(column, cell) for column, cell in zip(columns, cells, strict=False) if cell.strip()}
+            row = {
+                column: _value(column, cell)
+                for column, cell in zip(columns, cells, strict=False)
+                if cell.strip() or column == "text"
+            }
         yield native.parse_row(row, place, language)
 
 

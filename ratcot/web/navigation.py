@@ -24,15 +24,15 @@ _DEMO_NOTE = (
 
 
 def show_page() -> None:
-    logo = str(APP_FOLDER / "assets" / "logo.svg")
-    st.set_page_config(page_icon=logo, layout="wide")
+    icon, logo = (str(APP_FOLDER / "assets" / f"{name}.svg") for name in ("icon", "logo"))
+    st.set_page_config(page_icon=icon, layout="wide")
     person = session.person()
     if person is None:
         st.navigation([st.Page(_signed_out, title="ratcot")], position="hidden").run()
     elif not person.is_researcher:
         st.navigation([_page("annotate")], position="hidden").run()
     else:
-        st.logo(logo, size="large")
+        st.logo(logo, size="large", icon_image=icon)
         has_study = session.choose_study()
         page = st.navigation([_page(name) for name in (_PAGES if has_study else ["new_study"])])
         if wanted := st.session_state.pop("next_page", None):

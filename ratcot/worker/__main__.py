@@ -17,8 +17,6 @@ from ratcot.core.errors import Cancelled, RatcotError
 from ratcot.store.database import Workspace
 from ratcot.worker.supervisor import serve
 
-_NICENESS = 10  # annotators' requests come before training
-
 
 def _when_gone(pid: int, action: Callable[[], None]) -> None:
     def watch() -> None:
@@ -40,8 +38,6 @@ def _run_worker(parent: int) -> None:
 
 def _run_job(parent: int, key: int) -> None:
     _when_gone(parent, lambda: os._exit(1))
-    if hasattr(os, "nice"):
-        os.nice(_NICENESS)
     from ratcot.worker.execute import execute  # loads torch, which the idle worker does without
 
     with suppress(Cancelled, RatcotError):

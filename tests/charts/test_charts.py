@@ -1,0 +1,72 @@
+from html.parser import HTMLParser
+
+import numpy as np
+
+from ratcot.charts.curves import f1_curves
+from ratcot.charts.heatmap import attention_heatmap
+from ratcot.charts.marks import marks_table
+from ratcot.charts.rationales import human_rationales
+from ratcot.core.documents import Annotation, Translation, View
+from ratcot.core.learning import Alignment, Attention, Prediction
+from ratcot.core.runs import Checkpoint, RunDocument, Score, StoredPrediction
+from tests.samples import MARKUP, document
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.words, self.text = set(), {}, ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        if "data-word" in (named := dict(attributes)):
+            self.words[named["data-word"]] = named
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def heatmap(review, links, label="good"):
+    stored = []
+    for view in review.views():
+        lengths = view.sentence_lengths
+        attention = Attention(np.array([0.8, 0.2]), np.repeat(1 / lengths, lengths), lengths)
+        prediction = Prediction(review.id, {label: 0.9, "bad": 0.1}, attention)
+        stored.append(StoredPrediction(Checkpoint("vanilla", view.language, 0, 1), prediction, True, label))
+    alignment = Alignment(np.array(links), *(view.sentence_lengths for view in review.views()))
+    seen = RunDocument(review, alignment, "test", "bad")
+    return Page(attention_heatmap(seen, stored, human_rationales(review, [], None).get("Gold")))
+
+
+def test_a_gold_span_reaches_the_french_through_the_links():
+    french = Translation(View.from_sentences("fr", ["voiture rouge", "Hmm"]), "model", (1,))
+    page = heatmap(document("a", ["red car", "Hmm"], translation=french, rationale_spans=((0, 3),)), [(0, 1), (1, 0)])
+    assert [key for key, word in page.words.items() if "marked" in word["class"]] == ["0-0", "1-1"]
+    assert [word["data-links"] for word in page.words.values()] == ["1-1", "1-0", "0-1", "0-0", "", ""]
+    assert [page.words[key]["style"] for key in ("0-0", "0-2")] == ["--shade:1.00", "--shade:0.50"]
+    assert "should be bad" in page.text and "not translated" in page.text
+
+
+def test_markup_in_texts_labels_and_names_stays_text():
+    french = Translation(View.from_sentences("fr", [MARKUP, "Oui"]))
+    review = document(MARKUP, [MARKUP, "Yes"], translation=french, label=MARKUP, tokenized=True)
+    for page, times in (
+        (heatmap(review, [(0, 0)], label=MARKUP), 6),
+        (Page(marks_table(review, [Annotation(MARKUP, MARKUP, MARKUP, (0,))], None)), 5),
+    ):
+        assert "img" not in page.tags
+        assert page.text.count(MARKUP) == times
+
+
+def test_votes_count_only_annotators_who_were_asked_for_marks():
+    answers = [Annotation("a", str(i), "x", marks) for i, marks in enumerate([(0,), (0, 1), None])]
+    assert human_rationales(document("a", ["A.", "B."]), answers, None)["Votes"].sentences.tolist() == [1, 0.5]
+
+
+def test_curves_average_seeds_and_draw_baselines_level():
+    rows = [("vanilla", 0, 0, 0.5), ("vanilla", 1, 0, 0.75), ("vanilla", 0, 1, 1.0), ("partial", 0, 0, 0.5)]
+    scores = [Score(Checkpoint(arm, "en", seed, number), "test", f1, False) for arm, seed, number, f1 in rows]
+    scores.append(Score(Checkpoint("partial", "en", 0, 0), "val", 0.0, True))
+    lines = {trace.name: trace.y for trace in f1_curves(scores, ["en", "fr"], "test", 2).data if trace.name}
+    assert lines == {"partial": (50, 50, 50), "vanilla": (62.5, 100)}

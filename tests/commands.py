@@ -1,0 +1,19 @@
+"""The real command, as a process."""
+
+import json
+import os
+import subprocess
+import sys
+
+COMMAND = [sys.executable, "-c", "from ratcot.cli.main import main; main()"]
+
+
+def ratcot(*arguments, **environment):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | environment, check=False)
+
+
+def rows_of(*arguments):
+    result = ratcot(*arguments)
+    assert result.returncode == 0, result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()]

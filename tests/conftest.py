@@ -1,0 +1,49 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from ratcot.store.database import Workspace
+from ratcot.workspace.importing import import_files
+from ratcot.workspace.studies import get_study
+from tests.samples import review_rows, write_rows
+
+pytest_plugins = ["tests.browser"]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test touches the user's own workspace."""
+    monkeypatch.setenv("RATCOT_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def workspace(home):
+    return Workspace()
+
+
+@pytest.fixture
+def study_from(workspace, tmp_path):
+    def make(rows, name="reviews", **options):
+        import_files(workspace, name, [write_rows(tmp_path / "rows.jsonl", rows)], **options)
+        return get_study(workspace, name)
+
+    return make
+
+
+@pytest.fixture
+def study(study_from):
+    return study_from(review_rows(20))
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = os.environ.get("RATCOT_TEST_DATA")
+    if not folder:
+        pytest.skip("RATCOT_TEST_DATA does not name the folder of real data")
+    return Path(folder)

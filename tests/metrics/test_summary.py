@@ -1,0 +1,28 @@
+import pytest
+
+from ratcot.core.runs import Checkpoint, Score
+from ratcot.metrics.labels import macro_f1
+from ratcot.metrics.summary import error_reduction, summarize
+
+
+def test_macro_f1_weighs_labels_equally():
+    assert macro_f1(list("aaab"), list("aabb")) == pytest.approx((4 / 5 + 2 / 3) / 2)
+
+
+def test_error_reduction_matches_the_papers_table_and_is_never_clipped():
+    assert error_reduction(75.5, 65.9, 87.7) == pytest.approx(0.44, abs=0.005)
+    assert error_reduction(60, 70, 80) == -1
+    assert error_reduction(90, 80, 80) is None
+
+
+def test_the_table_reports_the_test_split_at_the_selected_round():
+    def score(arm, seed, f1, split="test", selected=True):
+        return Score(Checkpoint(arm, "en", seed, 0), split, f1, selected)
+
+    scores = [score("vanilla", 0, 0.7), score("vanilla", 1, 0.8), score("partial", 0, 0.7), score("full", 0, 0.9)]
+    scores += [score("vanilla", 0, 1.0, selected=False), score("vanilla", 0, 1.0, split="val")]
+    assert [list(result.cells().values()) for result in summarize(scores)] == [
+        ["partial", "en", "1", "70.0", "–"],
+        ["full", "en", "1", "90.0", "–"],
+        ["vanilla", "en", "2", "75.0 ± 7.1", "25%"],
+    ]

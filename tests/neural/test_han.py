@@ -1,0 +1,85 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from ratcot.core.learning import Attention, Example
+from ratcot.core.settings import PRESETS, TrainRequest
+from ratcot.neural.han import HierarchicalAttention, agreement_loss
+from ratcot.neural.learner import HanLearner
+from ratcot.neural.ragged import Bidirectional, Segments
+
+CPU = torch.device("cpu")
+SHAPES = {"short": [2, 1], "long": [40, 3, 17, 1, 9] * 5, "other": [3]}
+
+
+def vectors(name):
+    lengths = np.array(SHAPES[name])
+    return np.random.default_rng(len(name) + len(lengths)).normal(size=(lengths.sum(), 6)), lengths
+
+
+def learner(preset, seed=0):
+    settings = PRESETS[preset]
+    return HanLearner(vectors, 6, ["no", "yes"], settings.network, replace(settings.fit, epochs=2), CPU, seed)
+
+
+def test_the_paper_preset_has_the_papers_parameter_count():
+    paper = PRESETS["paper"]
+    network = HierarchicalAttention(768 * paper.feature_layers, 2, paper.network)
+    assert sum(parameter.numel() for parameter in network.parameters()) == 1_003_402
+
+
+def test_pairs_get_the_papers_weights_for_pairs():
+    fits = [TrainRequest(preset="paper").resolve(pairs=pairs).fit for pairs in (False, True)]
+    assert [(fit.word_agreement_weight, fit.sentence_agreement_weight) for fit in fits] == [(5, 25), (10, 2.5)]
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_padding_changes_no_output(preset):
+    (alone,), (_, beside, _) = learner(preset).predict(["short"]), learner(preset).predict(["long", "short", "other"])
+    assert beside.probabilities == pytest.approx(alone.probabilities, abs=1e-6)
+    assert beside.attention.sentences == pytest.approx(alone.attention.sentences, abs=1e-6)
+    assert beside.attention.words == pytest.approx(alone.attention.words, abs=1e-6)
+    assert [words.sum() for words in beside.attention.words_by_sentence()] == pytest.approx([1, 1])
+
+
+@pytest.mark.parametrize("cell", [nn.GRU, nn.LSTM])
+def test_the_padded_recurrence_equals_torchs_own_on_each_sequence_alone(cell):
+    ours, reference = Bidirectional(cell, 6, 4), cell(6, 4, bidirectional=True)
+    reference.load_state_dict(ours.onward.state_dict() | {f"{k}_reverse": v for k, v in ours.back.state_dict().items()})
+    words, lengths = vectors("long")
+    rows = torch.from_numpy(words).float()
+    expected = torch.cat([reference(sequence)[0] for sequence in rows.split(lengths.tolist())])
+    assert torch.allclose(ours(rows, Segments(lengths, CPU)), expected, atol=1e-6)
+
+
+def test_an_attention_loss_is_a_mean_within_and_then_across_what_has_a_target():
+    attention = torch.tensor([0.5, 0.5, 0.1, 0.2, 0.3, 0.4, 0.9, 0.1], requires_grad=True)
+    segments = Segments(np.array([2, 4, 2]), CPU)
+    loss = agreement_loss(attention, torch.tensor([1, 0, 0, 0, 0.5, 0.5, 0, 0]), segments)
+    assert loss.item() == pytest.approx(((0.5 + 0.5) / 2 + (0.1 + 0.2 + 0.2 + 0.1) / 4) / 2)
+    loss.backward()
+    assert attention.grad.tolist() == [-1 / 4, 1 / 4, 1 / 8, 1 / 8, -1 / 8, -1 / 8, 0, 0]
+    assert agreement_loss(attention, torch.zeros(8), segments).item() == 0
+
+
+def test_the_training_loss_weighs_words_by_gamma_and_sentences_by_beta():
+    network = learner("paper")
+    taught, plain = network.predict(["short", "other"])
+    target = Attention(np.array([1.0, 0.0]), np.array([0.0, 1.0, 0.0]), np.array([2, 1]))
+    examples = [Example("short", "yes", attention=target), Example("other", "no", weight=0.5)]
+    task = -(np.log(taught.probabilities["yes"]) + 0.5 * np.log(plain.probabilities["no"])) / 2
+    # With two weights that sum to one, the mean distance from (0, 1) is the first weight.
+    expected = task + 5 * taught.attention.words[0] + 25 * taught.attention.sentences[1]
+    assert network._loss(examples, {"yes": 1, "no": 1}).item() == pytest.approx(expected, rel=1e-5)
+
+
+def test_training_a_copy_leaves_the_original_as_it_was():
+    original = learner("default")
+    before, twin = original.predict(["short"])[0].probabilities, original.copy()
+    examples = [Example("short", "yes"), Example("other", "no")]
+    twin.fit(examples, examples, lambda _: None)
+    assert original.predict(["short"])[0].probabilities == before
+    assert twin.predict(["short"])[0].probabilities["yes"] > before["yes"]

@@ -1,0 +1,55 @@
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from playwright.sync_api import expect
+
+from tests.commands import COMMAND
+from tests.samples import ROOT
+from tests.server import Server
+
+
+def test_the_demo_runs_from_a_built_wheel_outside_the_checkout(home, tmp_path, visit):
+    build = [
+        sys.executable,
+        "-m",
+        "build",
+        "--no-isolation",
+        "--outdir",
+        tmp_path,
+        ROOT,
+    ]  # the wheel comes from the sdist
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    with Server(home, (*COMMAND, "demo", "--port"), environment={"PYTHONPATH": str(tmp_path / "site")}) as server:
+        page = visit(server.link)
+        expect(page.get_by_text("model-written")).to_be_visible()
+        page.get_by_test_id("stSidebarNav").get_by_role("link", name="Annotate", exact=True).click()
+        expect(page.get_by_role("checkbox").first).to_be_visible()
+        (tmp_path / "site" / "ratcot" / "_app" / "pages" / "jobs.py").write_text(
+            "import streamlit\nstreamlit.title('From the wheel')"
+        )
+        page.get_by_test_id("stSidebarNav").get_by_role("link", name="Jobs").click()
+        expect(page.get_by_text("From the wheel")).to_be_visible()
+        assert "You can now view" not in server.output()  # so the packaged settings were read
+
+
+def test_streamlit_run_serves_the_app_with_its_safe_settings(home):
+    command = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), "--server.port")
+    with Server(home, command) as server:
+        assert server.link.startswith(f"{server.url}/join")
+        assert server.client(server.link).get("/api/studies/none/next").status_code == 403
+        assert server.process.children()
+
+
+def test_requirements_pin_every_dependency_within_its_range():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    lines = [line for line in (ROOT / "requirements.txt").read_text("utf-8").splitlines() if line[:1].isalnum()]
+    pins = {canonicalize_name(pin.name): next(iter(pin.specifier)).version for pin in map(Requirement, lines)}
+    assert pins["torch"] == "2.13.0"
+    for wanted in map(Requirement, project["dependencies"] + project["optional-dependencies"]["test"]):
+        assert pins[canonicalize_name(wanted.name)] in wanted.specifier

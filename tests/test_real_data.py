@@ -1,0 +1,34 @@
+"""These run when RATCOT_TEST_DATA names the folder that docs/results.md describes."""
+
+import json
+import tarfile
+from collections import Counter
+
+from ratcot.workspace import results
+from ratcot.workspace.importing import import_files
+from ratcot.workspace.studies import get_study
+from tests.commands import ratcot, rows_of
+
+
+def test_movies_imports_whole_with_its_french_and_every_evidence_in_place(workspace, real_data):
+    archive = real_data / "movies" / "movies.tar.gz"
+    report = import_files(workspace, "movies", [archive, real_data / "movies" / "movies_fr.jsonl.gz"])
+    assert (report.documents, report.translations) == (1999, 1999)
+    documents = {d.id: d for d in results.documents_in_order(workspace, get_study(workspace, "movies"))}
+    assert Counter(d.split for d in documents.values()) == {"train": 1600, "val": 200, "test": 199}
+    with tarfile.open(archive) as files:
+        rows = [json.loads(line) for split in ("train", "test") for line in files.extractfile(f"movies/{split}.jsonl")]
+    for row in rows:
+        document = documents[row["annotation_id"]]
+        found = {" ".join(document.source.text[start:end].split()) for start, end in document.rationale_spans}
+        assert found == {evidence["text"] for group in row["evidences"] for evidence in group} - {""}
+
+
+def test_marta_recovers_the_amazon_labels_from_the_real_crowd(real_data):
+    path = real_data / "amazon" / "amazon.jsonl"
+    assert "195 documents, 0 translations and 2," in ratcot("import", "amazon", path).stdout
+    assert ratcot("infer", "amazon").returncode == 0
+    labels = [json.loads(line)["label"] for line in path.read_text("utf-8").splitlines()]
+    consensus = rows_of("export", "amazon", "consensus")
+    assert sum(row["label"] == label for row, label in zip(consensus, labels, strict=True)) >= 0.97 * 195
+    assert len(rows_of("export", "amazon", "workers")) == 190

@@ -1,0 +1,96 @@
+import pytest
+
+from ratcot.store import annotations
+from ratcot.store.database import Workspace
+from ratcot.workspace import access
+from ratcot.workspace.importing import import_files
+from ratcot.workspace.studies import create_study, get_study
+from tests.samples import review_rows, with_votes, write_rows
+from tests.server import Server
+
+NAME = "é 100% #1?"
+API = "/api/studies/%C3%A9%20100%25%20%231%3F"
+ROWS = with_votes(review_rows(2), ["imported"])
+ANSWER = {"submission_id": "1", "document": ROWS[0]["id"], "label": "positive", "rationale_sentences": [0]}
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("routes") / "home")
+    import_files(workspace, NAME, [write_rows(workspace.folder / "rows.jsonl", ROWS)])
+    create_study(workspace, "other", ["a", "b"])
+    return workspace
+
+
+@pytest.fixture(scope="module")
+def server(workspace):
+    with Server(workspace.folder) as running:
+        yield running
+
+
+@pytest.fixture
+def annotator(workspace, server):
+    with server.client(access.invite(workspace, get_study(workspace, NAME), "invited", server.url)) as client:
+        yield client
+
+
+def test_a_link_sets_a_cookie_that_scripts_cannot_read(server):
+    response = server.client().get(server.link)
+    assert (response.status_code, response.headers["location"]) == (303, "/")
+    assert "HttpOnly" in response.headers["set-cookie"]
+    assert server.client().get("/join?token=wrong").status_code == 401
+
+
+def test_an_annotator_gets_sentences_and_nothing_else_until_none_are_left(annotator):
+    assert annotator.get(f"{API}/next").json() == {
+        "document": {key: ROWS[0][key] for key in ("id", "sentences")},
+        "done": 0,
+    }
+    assert annotator.post(f"{API}/annotations", json=ANSWER).json()["document"]["id"] == ROWS[1]["id"]
+    last = annotator.post(f"{API}/annotations", json=ANSWER | {"submission_id": "2", "document": ROWS[1]["id"]})
+    assert (last.status_code, last.json()) == (200, {"document": None, "done": 2})
+
+
+def test_outsiders_are_refused_with_a_json_message(server, annotator):
+    stranger, foreign = server.client(), {"Origin": "http://localhost:1"}
+    responses = [
+        (401, stranger.get(f"{API}/next")),
+        (401, stranger.post(f"{API}/annotations", json=ANSWER)),
+        (401, stranger.get("/media/anything")),
+        (403, annotator.get("/media/anything")),
+        (403, annotator.put("/_stcore/upload_file/a/b")),
+        (403, annotator.get("/api/studies/other/next")),
+        (403, annotator.post("/api/studies/missing/annotations", json=ANSWER)),
+        (403, annotator.post(f"{API}/annotations", json=ANSWER, headers=foreign)),
+        (403, annotator.post(f"{API}/annotations", json=ANSWER | {"worker": "someone else"})),
+    ]
+    assert [response.status_code for _, response in responses] == [status for status, _ in responses]
+    assert all(response.json()["message"] for _, response in responses)
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ({"label": "postive"}, "'postive' is not one of negative, positive"),
+        ({"document": "lost"}, "no document 'lost'"),
+        ({"rationale_sentences": [99]}, "sentence 99 does not exist"),
+        ({"rationale_sentences": [True]}, "must be a list of sentence numbers"),
+        ({"submission_id": None}, "'submission_id' is missing"),
+        (b'{"submission_id": "\\ud800"}', "is not text"),
+        (b"{", "not valid JSON"),
+        (b"[]", "Send a JSON object"),
+    ],
+)
+def test_an_invalid_answer_gets_400_and_is_not_stored(workspace, annotator, body, message):
+    before = annotations.last_key(workspace)
+    sent = {"content": body} if isinstance(body, bytes) else {"json": ANSWER | {"submission_id": "bad"} | body}
+    response = annotator.post(f"{API}/annotations", **sent)
+    assert response.status_code == 400 and message in response.json()["message"]
+    assert annotations.last_key(workspace) == before
+
+
+def test_the_server_listens_on_loopback_only(server):
+    listening = [
+        connection.laddr.ip for connection in server.process.net_connections() if connection.status == "LISTEN"
+    ]
+    assert listening == ["127.0.0.1"]
