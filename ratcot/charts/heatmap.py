@@ -33,7 +33,7 @@ def attention_heatmap(seen: RunDocument, stored: Sequence[StoredPrediction], hum
         flag = ' <em class="flag">not translated</em>' if index in flagged else ""
         rows.append(f"<tr>{people}{source}</td>{target}{flag}</td></tr>")
     head = "".join(_heading(item, seen.label or document.label) for item in stored)
-    people = '<th class="people">People</th>' if human else ""
+    people = '<th class="people">Marks</th>' if human else ""
     return (
         f'{_legend(human)}<table class="attention"><thead><tr>{people}{head}</tr></thead>'
         f"<tbody>{''.join(rows)}</tbody></table>"
@@ -47,7 +47,7 @@ def _legend(human: Rationale | None) -> str:
     ]
     if human:
         items.append(
-            f'<span><i class="key human"></i> People: {escape(human.meaning)}; '
+            f'<span><i class="key human"></i> Marks: {escape(human.meaning)}; '
             '<span class="marked">underlined</span> where marked</span>'
         )
     return f'<p class="legend">{"".join(items)}<span>Point at a word to see its links.</span></p>'

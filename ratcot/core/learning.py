@@ -61,7 +61,7 @@ class Learner(Protocol):
     """A classifier for one view, which shows its attention and can be taught some."""
 
     def fit(self, examples: Sequence[Example], validation: Sequence[Example], report: Callable[[float], None]) -> None:
-        """Train on from the present weights, and keep the best epoch. `report` gets the share done."""
+        """Train on from the present weights. `report` gets the share done."""
 
     def predict(self, documents: Sequence[str]) -> list[Prediction]: ...
 

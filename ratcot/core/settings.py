@@ -14,23 +14,17 @@ METHODS = ("marta", "marta-paper", "majority", "dawid-skene")
 TEXT_METHODS = ("marta", "marta-paper")  # those with a network in the loop
 LABEL_SOURCES = ("gold", "consensus")
 
-
-@dataclass(frozen=True)
-class NetworkSettings:
-    context: Literal["gru", "dense"]  # what reads words, and sentences, before attention does
-    width: int  # of a word or sentence vector; a GRU has half as many units a direction
-    attention_size: int
-    dropout: float
+NetworkName = Literal["recurrent", "evidence"]
 
 
 @dataclass(frozen=True)
 class FitSettings:
     epochs: int
-    patience: int
+    patience: int | None  # None: run every epoch, while the learning rate falls to zero
     batch_size: int
     learning_rate: float
     weight_decay: float
-    least_steps: int  # an epoch repeats a small training set until it has this many batches
+    least_steps: int  # a small training set gets more epochs, until it has had this many batches
     balance_classes: bool
     word_agreement_weight: float  # γ in L = L_task + γ L_sent + β L_doc
     sentence_agreement_weight: float  # β
@@ -47,7 +41,7 @@ class RoundSettings:
 class Preset:
     encoder: str
     feature_layers: int  # how many of the encoder's last layers are joined into a word vector
-    network: NetworkSettings
+    network: NetworkName
     fit: FitSettings
     rounds: RoundSettings
 
@@ -56,24 +50,24 @@ PRESETS = {
     "default": Preset(
         encoder=DEFAULT_ENCODER,
         feature_layers=1,
-        network=NetworkSettings(context="dense", width=128, attention_size=64, dropout=0.3),
+        network="evidence",
         fit=FitSettings(
-            epochs=20,
-            patience=4,
-            batch_size=16,
-            learning_rate=1e-3,
-            weight_decay=0.01,
-            least_steps=10,
+            epochs=8,
+            patience=None,
+            batch_size=32,
+            learning_rate=5e-3,
+            weight_decay=0.02,
+            least_steps=80,
             balance_classes=True,
             word_agreement_weight=5,
             sentence_agreement_weight=25,
         ),
-        rounds=RoundSettings(count=4, share=0.15, balanced=True),
+        rounds=RoundSettings(count=4, share=0.2, balanced=True),
     ),
     "paper": Preset(
         encoder="google-bert/bert-base-multilingual-cased",
         feature_layers=4,
-        network=NetworkSettings(context="gru", width=100, attention_size=100, dropout=0),
+        network="recurrent",
         fit=FitSettings(
             epochs=20,
             patience=5,

@@ -1,12 +1,16 @@
-"""The hierarchical attention network (Yang et al. 2016), and the losses on its attention."""
+"""Hierarchical attention networks (Yang et al. 2016), and the loss on their attention."""
 
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from ratcot.core.settings import NetworkSettings
+from ratcot.core.settings import NetworkName
 from ratcot.neural.ragged import Bidirectional, Segments
+
+_UNITS = 50  # a direction
+_ATTENTION_SIZE = 100
+_TINY = 1e-6
 
 
 class Batch(NamedTuple):
@@ -21,48 +25,85 @@ class Output(NamedTuple):
     word_attention: Tensor  # [words]
 
 
-class _Dense(nn.Module):
-    """Reads each row alone, so that no evidence slips sideways past the attention."""
-
-    def __init__(self, features: int, width: int) -> None:
-        super().__init__()
-        self.layer = nn.Linear(features, width)
-
-    def forward(self, rows: Tensor, segments: Segments) -> Tensor:
-        return nn.functional.gelu(self.layer(rows))
-
-
-class _Level(nn.Module):
+class _RecurrentLevel(nn.Module):
     """Words to sentences (equations 1 to 3), or sentences to documents (4 to 6)."""
 
-    def __init__(self, features: int, settings: NetworkSettings) -> None:
+    def __init__(self, features: int) -> None:
         super().__init__()
-        self.context: nn.Module
-        if settings.context == "gru":
-            self.context = Bidirectional(nn.GRU, features, settings.width // 2)
-        else:
-            self.context = _Dense(features, settings.width)
-        self.project = nn.Linear(settings.width, settings.attention_size)
-        self.query = nn.Linear(settings.attention_size, 1, bias=False)
-        self.dropout = nn.Dropout(settings.dropout)
+        self.context = Bidirectional(nn.GRU, features, _UNITS)
+        self.project = nn.Linear(2 * _UNITS, _ATTENTION_SIZE)
+        self.query = nn.Linear(_ATTENTION_SIZE, 1, bias=False)
 
     def forward(self, rows: Tensor, segments: Segments) -> tuple[Tensor, Tensor]:
-        states = self.context(rows, segments)  # [rows, width]
+        states = self.context(rows, segments)  # [rows, 2 × units]
         attention = segments.softmax(self.query(torch.tanh(self.project(states))).squeeze(1))  # [rows]
-        return self.dropout(segments.sum(attention[:, None] * states)), attention  # [segments, width]
+        return segments.sum(attention[:, None] * states), attention  # [segments, 2 × units]
 
 
-class HierarchicalAttention(nn.Module):
-    def __init__(self, features: int, labels: int, settings: NetworkSettings) -> None:
+class RecurrentHan(nn.Module):
+    """The paper's network."""
+
+    def __init__(self, features: int, labels: int) -> None:
         super().__init__()
-        self.word_level = _Level(features, settings)
-        self.sentence_level = _Level(settings.width, settings)
-        self.classify = nn.Linear(settings.width, labels)
+        self.word_level = _RecurrentLevel(features)
+        self.sentence_level = _RecurrentLevel(2 * _UNITS)
+        self.classify = nn.Linear(2 * _UNITS, labels)
+
+    def adapt(self, sample: Batch) -> None:
+        """It reads word vectors as they are."""
 
     def forward(self, batch: Batch) -> Output:
         sentences, word_attention = self.word_level(batch.words, batch.sentences)
         documents, sentence_attention = self.sentence_level(sentences, batch.documents)
         return Output(self.classify(documents), sentence_attention, word_attention)
+
+
+class EvidenceHan(nn.Module):
+    """The default network: each word gives evidence for the labels, and attention averages it.
+
+    Nothing reaches the output past the attention. A word or sentence draws attention by the strength
+    of its evidence plus a learned score, which gives a sound rationale even from a few dozen labels.
+    """
+
+    centre: Tensor
+    scale: Tensor
+
+    def __init__(self, features: int, labels: int) -> None:
+        super().__init__()
+        self.read = nn.Parameter(torch.zeros(features, labels + 2))  # evidence, a word score, a sentence score
+        self.bias = nn.Parameter(torch.zeros(labels))
+        self.register_buffer("centre", torch.zeros(features))
+        self.register_buffer("scale", torch.ones(()))
+
+    def adapt(self, sample: Batch) -> None:
+        """Standardize by a sample of training words, so that one learning rate suits every encoder."""
+        self.centre = sample.words.mean(dim=0)
+        self.scale = sample.words.var(dim=0, correction=0).mean().sqrt() + _TINY
+
+    def forward(self, batch: Batch) -> Output:
+        sentences, documents = batch.sentences, batch.documents
+        read = (batch.words @ self.read - self.centre @ self.read) / self.scale  # [words, labels + 2]
+        word_attention = sentences.softmax(_strength(read[:, :-2], sentences) + read[:, -2])
+        pooled = sentences.sum(word_attention[:, None] * read)  # [sentences, labels + 2]
+        evidence = pooled[:, :-2]
+        sentence_attention = documents.softmax(_strength(evidence, documents) / 2 + pooled[:, -1])
+        logits = documents.sum(sentence_attention[:, None] * evidence) + self.bias
+        return Output(logits, sentence_attention, word_attention)
+
+
+def _strength(evidence: Tensor, segments: Segments) -> Tensor:
+    """How far each row tells the labels apart, as a multiple of its segment's mean.
+
+    No gradient passes, or the evidence would be bent to steer the attention.
+    """
+    strength = evidence.detach().std(dim=1) + _TINY
+    return strength / segments.spread(segments.mean(strength))
+
+
+NETWORKS: dict[NetworkName, type[RecurrentHan] | type[EvidenceHan]] = {
+    "recurrent": RecurrentHan,
+    "evidence": EvidenceHan,
+}
 
 
 def agreement_loss(attention: Tensor, target: Tensor, segments: Segments) -> Tensor:

@@ -14,14 +14,15 @@ from torch import Tensor
 
 from ratcot.core.arrays import Floats, Ints, segments
 from ratcot.core.learning import Attention, Example, Prediction
-from ratcot.core.settings import FitSettings, NetworkSettings
+from ratcot.core.settings import FitSettings, NetworkName
 from ratcot.metrics.labels import macro_f1
-from ratcot.neural.han import Batch, HierarchicalAttention, agreement_loss
+from ratcot.neural.han import NETWORKS, Batch, agreement_loss
 from ratcot.neural.ragged import Segments
 from ratcot.neural.seeding import seeded
 
 # A document's word vectors [words, features] and the lengths of its sentences, by id.
 VectorSource = Callable[[str], tuple[Floats, Ints]]
+_ADAPTING_DOCUMENTS = 64
 
 
 class HanLearner:
@@ -30,43 +31,50 @@ class HanLearner:
         vectors: VectorSource,
         features: int,
         labels: Sequence[str],
-        network: NetworkSettings,
+        network: NetworkName,
         fit: FitSettings,
         device: torch.device,
         seed: int,
     ) -> None:
         self._vectors, self._labels, self._fit, self._device = vectors, tuple(labels), fit, device
         self._seed, self._fits = seed, 0
-        with seeded(device, seed):
-            self._network = HierarchicalAttention(features, len(labels), network).to(device)
+        with seeded(seed):
+            self._network = NETWORKS[network](features, len(labels)).to(device)
 
     def fit(self, examples: Sequence[Example], validation: Sequence[Example], report: Callable[[float], None]) -> None:
-        fit = self._fit
-        optimizer = torch.optim.AdamW(self._network.parameters(), fit.learning_rate, weight_decay=fit.weight_decay)
-        class_weights = self._class_weights(examples)
-        passes = math.ceil(fit.least_steps / math.ceil(len(examples) / fit.batch_size))
-        best, best_epoch, best_state = (-math.inf, -math.inf), 0, self._state()
+        fit, network = self._fit, self._network
+        if not self._fits:
+            sample = examples[:: math.ceil(len(examples) / _ADAPTING_DOCUMENTS)]
+            network.adapt(self._batch([example.document for example in sample]))
         self._fits += 1
-        with seeded(self._device, self._seed, self._fits) as random:
-            for epoch in range(fit.epochs):
-                self._network.train()
-                order = np.concatenate([random.permutation(len(examples)) for _ in range(passes)])
-                for first in range(0, len(order), fit.batch_size):
-                    optimizer.zero_grad()
-                    batch = [examples[index] for index in order[first : first + fit.batch_size]]
-                    self._loss(batch, class_weights).backward()
-                    optimizer.step()
-                    report((epoch + first / len(order)) / fit.epochs)
+        optimizer = torch.optim.Adam(network.parameters(), fit.learning_rate, weight_decay=fit.weight_decay)
+        class_weights = self._class_weights(examples)
+        batches = math.ceil(len(examples) / fit.batch_size)
+        epochs = max(fit.epochs, math.ceil(fit.least_steps / batches))
+        random = np.random.default_rng([self._seed, self._fits])
+        best, best_epoch, best_state = (-math.inf, -math.inf), 0, None
+        for epoch in range(epochs):
+            order = random.permutation(len(examples))
+            for number in range(batches):
+                share = (epoch + number / batches) / epochs
+                if fit.patience is None:
+                    optimizer.param_groups[0]["lr"] = fit.learning_rate * (1 - share)
+                optimizer.zero_grad()
+                batch = [examples[index] for index in order[number * fit.batch_size :][: fit.batch_size]]
+                self._loss(batch, class_weights).backward()
+                optimizer.step()
+                report(share)
+            if fit.patience is not None:
                 score = self._validate(validation)
                 if score > best:
                     best, best_epoch, best_state = score, epoch, self._state()
                 elif epoch - best_epoch >= fit.patience:
                     break
-        self._network.load_state_dict(best_state)
+        if best_state is not None:
+            network.load_state_dict(best_state)
 
     @torch.no_grad()
     def predict(self, documents: Sequence[str]) -> list[Prediction]:
-        self._network.eval()
         predictions = []
         for first in range(0, len(documents), self._fit.batch_size):
             ids = documents[first : first + self._fit.batch_size]

@@ -23,12 +23,16 @@ class Segments:
         """[rows] to [segments]"""
         return self.sum(values) / self._sizes
 
+    def spread(self, values: Tensor) -> Tensor:
+        """[segments] to [rows]"""
+        return values.index_select(0, self._owners)
+
     def softmax(self, scores: Tensor) -> Tensor:
         """[rows] to [rows], summing to one within each segment."""
         tops = scores.new_full((len(self.lengths),), -torch.inf)
         tops = tops.scatter_reduce(0, self._owners, scores.detach(), "amax")
-        weights = torch.exp(scores - tops.index_select(0, self._owners))
-        return weights / self.sum(weights).index_select(0, self._owners)
+        weights = torch.exp(scores - self.spread(tops))
+        return weights / self.spread(self.sum(weights))
 
 
 class Bidirectional(nn.Module):

@@ -50,10 +50,10 @@ class SentenceNetwork:
         independent: bool,
         seed: int,
     ) -> None:
-        self._vectors, self._device, self._independent, self._seed = vectors, device, independent, seed
+        self._vectors, self._device, self._independent = vectors, device, independent
         self._lengths = np.array([len(document) for document in vectors])
-        self._fits = 0
-        with seeded(device, seed):
+        self._random = np.random.default_rng(seed)
+        with seeded(seed):
             self._network = _Network(vectors[0].shape[1], labels).to(device)
 
     def fit(self, documents: Ints, target: TextEvidence, report: Callable[[float], None]) -> None:
@@ -62,22 +62,20 @@ class SentenceNetwork:
         importance = segments(target.importance, self._lengths)
         epochs = max(_EPOCHS, _LEAST_STEPS // -(-len(documents) // _BATCH))
         best, best_epoch = np.inf, 0
-        self._fits += 1
-        with seeded(self._device, self._seed, self._fits) as random:
-            for epoch in range(epochs):
-                total = 0.0
-                for batch in self._batches(random.permutation(documents)):
-                    optimizer.zero_grad()
-                    loss = self._loss(batch, target.labels[batch], np.concatenate([importance[i] for i in batch]))
-                    loss.backward()
-                    optimizer.step()
-                    total += loss.item() * len(batch) / len(documents)
-                report((epoch + 1) / epochs)
-                # There is no gold to validate on, so it stops early when the loss stops falling.
-                if total < best - 1e-3:
-                    best, best_epoch = total, epoch
-                elif epoch - best_epoch >= _PATIENCE:
-                    break
+        for epoch in range(epochs):
+            total = 0.0
+            for batch in self._batches(self._random.permutation(documents)):
+                optimizer.zero_grad()
+                loss = self._loss(batch, target.labels[batch], np.concatenate([importance[i] for i in batch]))
+                loss.backward()
+                optimizer.step()
+                total += loss.item() * len(batch) / len(documents)
+            report((epoch + 1) / epochs)
+            # There is no gold to validate on, so it stops early when the loss stops falling.
+            if total < best - 1e-3:
+                best, best_epoch = total, epoch
+            elif epoch - best_epoch >= _PATIENCE:
+                break
 
     @torch.no_grad()
     def predict(self, documents: Ints) -> TextEvidence:

@@ -10,7 +10,7 @@ from ratcot.core.arrays import Floats, Ints, segment_sums
 from ratcot.core.documents import Document, View
 from ratcot.core.learning import Alignment
 from ratcot.core.progress import Progress
-from ratcot.core.settings import FitSettings, NetworkSettings
+from ratcot.core.settings import FitSettings, NetworkName
 from ratcot.neural.aligner import link_document
 from ratcot.neural.devices import fast_precision
 from ratcot.neural.encoder import Encoder
@@ -66,7 +66,7 @@ class Features:
         self,
         documents: Mapping[str, Document],
         labels: Sequence[str],
-        network: NetworkSettings,
+        network: NetworkName,
         fit: FitSettings,
         seed: int,
         view: int,

@@ -42,7 +42,7 @@ def vectors(identifier, view, teacher):
 
 def experiment(arms, teacher=SOURCE, report=lambda _: None):
     settings = PRESETS["default"]
-    fit = replace(settings.fit, learning_rate=5e-3, least_steps=40, batch_size=16, epochs=4)
+    fit = replace(settings.fit, learning_rate=0.02)
 
     def new_learner(view):
         source = lambda identifier: vectors(identifier, view, teacher)  # noqa: E731

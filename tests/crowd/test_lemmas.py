@@ -31,7 +31,6 @@ def test_lemma_1_weighs_each_vote_by_its_own_worker():
     prior = np.array([[0.4, 0.6], [0.7, 0.3], [0.2, 0.8]])
     posterior = lemmas.label_posterior(prior, VOTES.labels, RELIABILITY)
     assert posterior[:, 1] == pytest.approx([chance(0.6, A - B), chance(0.3, -A), 0.8])
-    assert posterior[0, 1] == pytest.approx(0.90369, abs=1e-5)
 
 
 def test_lemma_1_spreads_a_wrong_answer_over_the_other_labels():

@@ -7,7 +7,7 @@ from torch import nn
 
 from ratcot.core.learning import Attention, Example
 from ratcot.core.settings import PRESETS, TrainRequest
-from ratcot.neural.han import HierarchicalAttention, agreement_loss
+from ratcot.neural.han import NETWORKS, agreement_loss
 from ratcot.neural.learner import HanLearner
 from ratcot.neural.ragged import Bidirectional, Segments
 
@@ -27,7 +27,7 @@ def learner(preset, seed=0):
 
 def test_the_paper_preset_has_the_papers_parameter_count():
     paper = PRESETS["paper"]
-    network = HierarchicalAttention(768 * paper.feature_layers, 2, paper.network)
+    network = NETWORKS[paper.network](768 * paper.feature_layers, 2)
     assert sum(parameter.numel() for parameter in network.parameters()) == 1_003_402
 
 
@@ -38,7 +38,9 @@ def test_pairs_get_the_papers_weights_for_pairs():
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_padding_changes_no_output(preset):
-    (alone,), (_, beside, _) = learner(preset).predict(["short"]), learner(preset).predict(["long", "short", "other"])
+    network, examples = learner(preset), [Example("long", "yes"), Example("short", "no")]
+    network.fit(examples, examples, lambda _: None)
+    (alone,), (_, beside, _) = network.predict(["short"]), network.predict(["long", "short", "other"])
     assert beside.probabilities == pytest.approx(alone.probabilities, abs=1e-6)
     assert beside.attention.sentences == pytest.approx(alone.attention.sentences, abs=1e-6)
     assert beside.attention.words == pytest.approx(alone.attention.words, abs=1e-6)

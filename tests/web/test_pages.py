@@ -15,7 +15,7 @@ def test_a_direct_address_gives_each_role_only_its_own_pages(home, workspace, st
     create_study(workspace, "secret", ["a", "b"])
     with Server(home) as server:
         stranger = visit(f"{server.url}/documents")  # the very first request
-        expect(stranger.get_by_role("heading")).to_have_text("You are not signed in")
+        expect(stranger.get_by_role("heading", level=1)).to_have_text("You are not signed in")
         annotator = visit(access.invite(workspace, study, "invited", server.url))
         for name in PAGES:
             for page, shown in ((stranger, "You are not signed in"), (annotator, "Annotating as invited")):

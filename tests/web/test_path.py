@@ -85,7 +85,7 @@ def test_upload_annotate_infer_train_and_explore(home, workspace, visit, tmp_pat
         go(page, "Crowd")
         page.get_by_role("button", name="Infer consensus").click()
         expect(page.get_by_role("heading", name="Labels by marta")).to_be_visible(**JOB)
-        expect(page.get_by_role("gridcell", name="first annotator")).to_be_attached()
+        expect(page.locator("[role=gridcell]", has_text="first annotator")).to_be_attached()
         expect(page.locator("table.marks th").nth(1)).to_contain_text("Consensus")
         expect(page.locator("table.marks .meter").first).to_contain_text("%")
 

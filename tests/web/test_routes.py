@@ -30,8 +30,7 @@ def server(workspace):
 
 @pytest.fixture
 def annotator(workspace, server):
-    with server.client(access.invite(workspace, get_study(workspace, NAME), "invited", server.url)) as client:
-        yield client
+    return server.client(access.invite(workspace, get_study(workspace, NAME), "invited", server.url))
 
 
 def test_a_link_sets_a_cookie_that_scripts_cannot_read(server):
