@@ -1,9 +1,17 @@
 """These run when RATCOT_TEST_DATA names the folder that docs/results.md describes."""
 
 import json
+import re
 import tarfile
 from collections import Counter
 
+import torch
+
+from ratcot.core.settings import DEFAULT_ENCODER
+from ratcot.neural.aligner import link_words
+from ratcot.neural.devices import fast_precision
+from ratcot.neural.encoder import Encoder
+from ratcot.neural.hub import find_model
 from ratcot.workspace import results
 from ratcot.workspace.importing import import_files
 from ratcot.workspace.studies import get_study
@@ -32,3 +40,21 @@ def test_marta_recovers_the_amazon_labels_from_the_real_crowd(real_data):
     consensus = rows_of("export", "amazon", "consensus")
     assert sum(row["label"] == label for row, label in zip(consensus, labels, strict=True)) >= 0.97 * 195
     assert len(rows_of("export", "amazon", "workers")) == 190
+
+
+def test_word_links_match_the_hansards_gold(real_data):
+    lines = (real_data / "hansards" / "enfr.src-tgt").read_text("utf-8").splitlines()
+    device = torch.device("cpu")
+    encoder = Encoder(find_model(DEFAULT_ENCODER), 1, device, fast_precision(device))
+    sides = [encoder.encode([line.split("|||")[side].split() for line in lines]) for side in (0, 1)]
+    found = {
+        (n, i + 1, j + 1) for n, pair in enumerate(zip(*sides, strict=True)) for i, j in link_words(*pair).tolist()
+    }
+    gold = (real_data / "hansards" / "enfr.gold").read_text("utf-8").splitlines()
+    sure, possible = (
+        {(n, int(i), int(j)) for n, line in enumerate(gold) for i, j in re.findall(pattern, line)}
+        for pattern in (r"(\d+)-(\d+)", r"(\d+)[-p](\d+)")
+    )
+    error = 1 - (len(found & sure) + len(found & possible)) / (len(found) + len(sure))
+    print(f"alignment error {error:.1%}")
+    assert error < 0.07

@@ -21,7 +21,7 @@ from ratcot.neural.hub import ModelUnavailable, Pretrained, find_model, loading
 
 FALLBACK = "google-t5/t5-small"
 # Far below the models' 512 positions: they were trained on sentences, and drop clauses of longer input.
-_WINDOW = 96
+_WINDOW = 56  # pieces
 _FIRST_TRY = {"beam_size": 1}
 _RETRY = {"beam_size": 4, "no_repeat_ngram_size": 3, "repetition_penalty": 1.2, "min_decoding_length": 2}
 _T5_PAIRS = (("en", "fr"), ("en", "de"), ("en", "ro"))

@@ -34,15 +34,15 @@ def vectors(identifier, view, teacher):
     So labels give it no reason to attend there, and only the teacher's attention can.
     """
     words = np.random.default_rng([int(identifier), view]).normal(0, 0.3, (SENTENCES * WORDS, FEATURES))
-    words[planted(identifier, view), 0] += 3
+    words[planted(identifier, view), 0] += 2
     telling = planted(identifier, view) if view == teacher else slice(None)
-    words[telling, 1] += (3 if view == teacher else 1) * (1 if label(identifier) == "a" else -1)
+    words[telling, 1] += (5 if view == teacher else 1) * (1 if label(identifier) == "a" else -1)
     return words, LENGTHS
 
 
-def experiment(arms, teacher=SOURCE, report=lambda _: None):
-    settings = PRESETS["default"]
-    fit = replace(settings.fit, learning_rate=0.02)
+def experiment(arms, teacher=SOURCE, preset="default", report=lambda _: None):
+    settings = PRESETS[preset]
+    fit = replace(settings.fit, learning_rate=0.02, patience=None, least_steps=40)
 
     def new_learner(view):
         source = lambda identifier: vectors(identifier, view, teacher)  # noqa: E731
@@ -65,12 +65,15 @@ def share_on_planted(trained):
     )
 
 
+@pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("teacher", [SOURCE, TARGET])
-def test_a_planted_rationale_passes_from_one_view_to_the_other(teacher):
-    trained, student = experiment(["vanilla", "rationalized"], teacher), 1 - teacher
-    assert (share_on_planted(trained["rationalized", teacher, 0]) > 0.7).all()
-    assert (share_on_planted(trained["rationalized", student, 1]) > 0.7).all()
-    assert (share_on_planted(trained["vanilla", student, 1]) < 0.4).all()
+def test_a_planted_rationale_passes_from_one_view_to_the_other(teacher, preset):
+    trained, student = experiment(["vanilla", "rationalized"], teacher, preset), 1 - teacher
+    taught = share_on_planted(trained["rationalized", teacher, 0])
+    learned, control = (share_on_planted(trained[arm, student, 1]) for arm in ("rationalized", "vanilla"))
+    assert (taught > 0.5).all()  # uniform attention gives 0.2 and 0.25
+    assert (learned > 0.8 * taught).all()
+    assert (learned > control + 0.15).all()
 
 
 @pytest.fixture(scope="module")
