@@ -33,11 +33,11 @@ def make_examples(
 ) -> dict[str, Example]:
     """One example for each document that has a label. A tie in the consensus is no label."""
     voted, annotated = set(plan.voted), {annotation.document for annotation in annotations}
-    wanted = voted | {
-        d.id
-        for d in documents
-        if request.human_rationales and plan.splits[d.id] == "train" and d.id in annotated and d.gold_words() is None
-    }
+    taught = {d.id for d in documents if request.human_rationales and plan.splits[d.id] == "train"}
+    marked = {annotation.document for annotation in annotations if annotation.rationale_sentences} & taught
+    # A gold rationale goes with a gold label. Otherwise the crowd gives one, if anyone marked something.
+    crowd_rationales = {d.id for d in documents if d.id in marked and (d.id in voted or d.gold_words() is None)}
+    wanted = voted | crowd_rationales
     inferred: dict[str, DocumentConsensus] = {}
     for position, split in enumerate(SPLITS):
         if here := [identifier for identifier in wanted if plan.splits[identifier] == split]:
@@ -50,26 +50,22 @@ def make_examples(
 
     examples = {}
     for document in documents:
-        crowd = inferred.get(document.id)
-        label, weight = plan.gold.get(document.id), 1.0
-        if crowd and document.id in voted:
-            label, weight = crowd.label, crowd.confidence
+        label, weight, attention = plan.gold.get(document.id), 1.0, None
+        if document.id in voted:
+            label, weight = inferred[document.id].label, inferred[document.id].confidence
+        if document.id in crowd_rationales:
+            attention = sentence_attention(inferred[document.id].sentence_scores, document.source.sentence_lengths)
+        elif document.id in taught and document.id not in voted:
+            attention = _gold_attention(document)
         if label is not None:
-            taught = request.human_rationales and plan.splits[document.id] == "train"
-            attention = _rationale(document, crowd, document.id in voted) if taught else None
             examples[document.id] = Example(document.id, label, weight, attention)
     return examples
 
 
-def _rationale(document: Document, crowd: DocumentConsensus | None, voted: bool) -> Attention | None:
-    """The gold rationale goes with a gold label. Otherwise the consensus gives one."""
-    lengths, words, sentences = (
-        document.source.sentence_lengths,
-        document.gold_words(),
-        document.gold_sentences(),
-    )
-    if voted or words is None or sentences is None:
-        return sentence_attention(crowd.sentence_scores, lengths) if crowd else None
+def _gold_attention(document: Document) -> Attention | None:
+    lengths, words, sentences = document.source.sentence_lengths, document.gold_words(), document.gold_sentences()
+    if words is None or sentences is None:
+        return None
     if document.rationale_spans is None:
         return sentence_attention(sentences.astype(np.float64), lengths)
     return human_attention(words.astype(np.float64), lengths)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from ratcot.core.errors import Cancelled
+from ratcot.core.errors import Cancelled, RatcotError
 from ratcot.core.runs import Checkpoint
 from ratcot.core.settings import InferRequest, TrainRequest
 from ratcot.neural.encoder import Encoder
@@ -141,6 +141,12 @@ def test_human_rationales_steer_the_attention_of_both_views_when_asked(workspace
         train(workspace, reviews, labelled=1, arms=["partial"], human_rationales=flag) for flag in (True, False)
     )
     assert (on_last(taught) > on_last(plain) + 0.1).all()
+
+
+def test_votes_without_marks_are_no_rationale_to_teach(workspace):
+    reviews = with_votes([row | {"rationale_sentences": None} for row in rows()])
+    with pytest.raises(RatcotError, match="No labelled document has a human rationale"):
+        train(workspace, reviews, human_rationales=True)
 
 
 def test_the_paper_preset_runs_and_a_later_translation_leaves_its_run_whole(workspace):
