@@ -27,8 +27,9 @@ def mean_precision(documents: dict[str, Document], scores: dict[str, Any]) -> fl
 
 def score_consensus(documents: dict[str, Document], rows: list[dict[str, Any]]) -> None:
     right = [row["label"] == documents[row["id"]].label for row in rows if documents[row["id"]].label]
-    precision = mean_precision(documents, {row["id"]: row["sentence_scores"] for row in rows})
-    print(f"{rows[0]['method']}: {sum(right)} of {len(right)} labels right, sentence average precision {precision:.2f}")
+    print(f"{rows[0]['method']}: {sum(right)} of {len(right)} labels right")
+    if np.isfinite(precision := mean_precision(documents, {row["id"]: row["sentence_scores"] for row in rows})):
+        print(f"{rows[0]['method']}: sentence average precision {precision:.2f}")
 
 
 def score_attention(documents: dict[str, Document], rows: list[dict[str, Any]]) -> None:
@@ -38,7 +39,9 @@ def score_attention(documents: dict[str, Document], rows: list[dict[str, Any]]) 
         attention[f"{row['arm']}, {row['language']}"][row["seed"]][row["id"]] = row["sentence_attention"]
     for name, seeds in attention.items():
         values = [mean_precision(documents, scores) for scores in seeds.values()]
-        spread = f" ± {stdev(values):.2f}" if len(values) > 1 and np.isfinite(values).all() else ""
+        if not np.isfinite(values).all():
+            return
+        spread = f" ± {stdev(values):.2f}" if len(values) > 1 else ""
         print(f"{name}: test sentence average precision {mean(values):.2f}{spread}")
 
 

@@ -80,7 +80,8 @@ def _sentences(side: int, view: View, attention: Attention, alignment: Alignment
     for word, other in alignment.links.tolist():
         links[word].append(f"{1 - side}-{other}")
     shares = attention.words * np.repeat(attention.sentences, view.sentence_lengths)
-    shades, spans = shares / shares.max(), view.word_spans.tolist()
+    # The square root, or one strong word would leave the rest of a long document blank.
+    shades, spans = np.sqrt(shares / shares.max()), view.word_spans.tolist()
     cells = []
     for index, (first, length) in enumerate(zip(starts(view.sentence_lengths), view.sentence_lengths, strict=True)):
         parts = []
@@ -90,7 +91,7 @@ def _sentences(side: int, view: View, attention: Attention, alignment: Alignment
                 parts.append(f'<span class="marked">{gap}</span>' if marked[word - 1] and marked[word] else gap)
             parts.append(
                 f'<span class="word{" marked" if marked[word] else ""}" data-word="{side}-{word}" '
-                f'data-links="{" ".join(links[word])}" data-weight="{attention.words[word]:.0%}" '
+                f'data-links="{" ".join(links[word])}" data-weight="{attention.words[word]:.1%}" '
                 f'style="--shade:{shades[word]:.2f}">{escape(view.text[start:end])}</span>'
             )
         weight = meter(attention.sentences[index], attention.sentences.max(), "model")

@@ -16,7 +16,6 @@ from ratcot.core.study import Study
 from ratcot.metrics.summary import summarize
 from ratcot.store import jobs as queue
 from ratcot.store import runs
-from ratcot.workspace import results
 from ratcot.workspace.jobs import cancel_job, check_request, study_jobs
 from ratcot.workspace.studies import Workspace, get_study, study_counts
 
@@ -69,8 +68,9 @@ def train(
         seeds=seeds,
         device=device,
     )
-    job = _run(workspace, get_study(workspace, name), request)
-    rows = [result.cells() for result in summarize(results.run_scores(workspace, runs.of_job(workspace, job)))]
+    study = get_study(workspace, name)
+    run = runs.of_job(workspace, _run(workspace, study, request))
+    rows = [result.cells() for result in summarize(runs.scores(workspace, run), study.languages)]
     table = Table(*rows[0], box=None)
     for row in rows:
         table.add_row(*row.values())

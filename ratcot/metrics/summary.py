@@ -1,8 +1,9 @@
 """A run's results table."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from statistics import mean, stdev
 
 from ratcot.core.runs import Score
@@ -36,13 +37,15 @@ def error_reduction(cotrained: float, partial: float, full: float) -> float | No
     return (cotrained - partial) / (full - partial) if full > partial else None
 
 
-def summarize(scores: Iterable[Score]) -> list[ArmResult]:
+def summarize(scores: Iterable[Score], languages: Sequence[str]) -> list[ArmResult]:
     f1: dict[tuple[str, str], list[float]] = defaultdict(list)
     for score in scores:
         if score.selected and score.split == "test":
             f1[score.checkpoint.arm, score.checkpoint.language].append(score.f1)
     results = []
-    for (arm, language), values in sorted(f1.items(), key=lambda item: ARMS.index(item[0][0])):
+    for arm, language in product(ARMS, languages):
+        if not (values := f1.get((arm, language))):
+            continue
         partial, full = f1.get(("partial", language)), f1.get(("full", language))
         reduction = None
         if arm in COTRAINING_ARMS and partial and full:

@@ -85,7 +85,9 @@ def show_scores(study: Study, runs: list[Run]) -> None:
     figure = f1_curves(scores, study.languages, split, run.settings["rounds"]["count"])
     st.plotly_chart(figure, key="curves", config={"displaylogo": False})
     st.caption(f"{_ARMS_EXPLAINED} Lines are means over seeds, and bands reach from the worst seed to the best.")
-    rows = [result.cells() | {"Language": language_name(result.language)} for result in summarize(scores)]
+    rows = [
+        result.cells() | {"Language": language_name(result.language)} for result in summarize(scores, study.languages)
+    ]
     if rows:
         st.dataframe(rows, hide_index=True)
         st.caption(

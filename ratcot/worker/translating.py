@@ -37,5 +37,5 @@ def translate(
         total = sum(document.source.sentence_count for document in documents)
         progress.notice(
             f"{flagged:,} of {total:,} sentences came back blank or looping from {model.name}, also on a retry. "
-            "They are flagged, and keep their source text."
+            "Each is flagged, and keeps its source text."
         )

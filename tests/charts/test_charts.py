@@ -44,7 +44,7 @@ def test_a_gold_span_reaches_the_french_through_the_links():
     page = heatmap(document("a", ["red car", "Hmm"], translation=french, rationale_spans=((0, 3),)), [(0, 1), (1, 0)])
     assert [key for key, word in page.words.items() if "marked" in word["class"]] == ["0-0", "1-1"]
     assert [word["data-links"] for word in page.words.values()] == ["1-1", "1-0", "0-1", "0-0", "", ""]
-    assert [page.words[key]["style"] for key in ("0-0", "0-2")] == ["--shade:1.00", "--shade:0.50"]
+    assert [page.words[key]["style"] for key in ("0-0", "0-2")] == ["--shade:1.00", "--shade:0.71"]
     assert "should be bad" in page.text and "not translated" in page.text
 
 
