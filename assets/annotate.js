@@ -96,7 +96,9 @@ class AnnotationForm {
 
   onKey = (event) => {
     const target = event.composedPath()[0];
-    const elsewhere = !this.form.contains(target) && target.closest?.("input, textarea, button, a, summary, [role]");
+    const elsewhere = this.root.contains(target)
+      ? target.matches("summary") && ["Enter", " "].includes(event.key)
+      : target.closest?.("input, textarea, button, a, summary, [role]");
     if (elsewhere || !this.task || this.sending || event.ctrlKey || event.metaKey || event.altKey) return;
     const focused = this.sentences.indexOf(target);
     const here = focused < 0 ? this.cursor : focused;

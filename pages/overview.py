@@ -26,13 +26,13 @@ steps = [
     ("train", "Train both views", finished, f"Finished runs: {finished}" if finished else "Not yet"),
     ("explore", "Explore attention", finished, "Heatmaps are ready" if finished else "After training"),
 ]
-for number, (column, (page, action, done, state)) in enumerate(
-    zip(st.columns(len(steps), border=True), steps, strict=True), 1
-):
-    with column:
-        st.badge(f"Step {number}", icon=":material/check:" if done else None, color="green" if done else "gray")
-        navigation.link_to(page, action)
-        st.caption(state)
+with st.container(border=True, gap="xsmall"):
+    for number, (page, action, done, state) in enumerate(steps, start=1):
+        badge, link, summary = st.columns([1, 2.2, 4], vertical_alignment="center")
+        badge.badge(f"Step {number}", icon=":material/check:" if done else None, color="green" if done else "gray")
+        with link:
+            navigation.link_to(page, action)
+        summary.caption(state)
 
 job_widgets.live(study, None, partial(job_widgets.show_unfinished, study))
 

@@ -34,7 +34,7 @@ def test_movies_imports_whole_with_its_french_and_every_evidence_in_place(worksp
 
 def test_marta_recovers_the_amazon_labels_from_the_real_crowd(real_data):
     path = real_data / "amazon" / "amazon.jsonl"
-    assert "195 documents, 0 translations and 2," in ratcot("import", "amazon", path).stdout
+    assert "0 translations and 2,157 annotations" in ratcot("import", "amazon", path).stdout
     assert ratcot("infer", "amazon").returncode == 0
     labels = [json.loads(line)["label"] for line in path.read_text("utf-8").splitlines()]
     consensus = rows_of("export", "amazon", "consensus")

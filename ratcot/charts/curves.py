@@ -34,6 +34,7 @@ def f1_curves(scores: Sequence[Score], languages: Sequence[str], split: str, rou
                 points = by_round if arm in COTRAINING_ARMS else dict.fromkeys(range(rounds + 1), by_round[0])
                 figure.add_traces(_traces(arm, points, in_legend=column == 1), rows=1, cols=column)
     figure.update_xaxes(title_text="Round", dtick=1, range=[-0.15, rounds + 0.15], zeroline=False)
+    figure.update_yaxes(autorangeoptions={"clipmin": -0.5, "clipmax": 100.5})
     figure.update_yaxes(title_text="Macro F1", col=1)
     return figure.update_layout(
         height=380, hovermode="x unified", margin={"t": 30, "b": 0}, legend={"orientation": "h", "y": -0.22}

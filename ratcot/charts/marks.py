@@ -17,7 +17,7 @@ def marks_table(document: Document, annotations: Sequence[Annotation], consensus
     count = document.source.sentence_count
     columns = []
     if consensus:
-        verdict = f"{consensus.label or 'tie'} {consensus.confidence:.0%}"
+        verdict = f"{consensus.verdict} {consensus.confidence:.0%}"
         columns.append(("Consensus", verdict, [meter(score, 1, "human") for score in consensus.sentence_scores]))
     gold = document.gold_sentences()
     if document.label is not None or gold is not None:

@@ -1,6 +1,7 @@
 """Commands that put data in and take it out."""
 
 import json
+import os
 import sys
 from itertools import chain, islice
 from pathlib import Path
@@ -19,6 +20,7 @@ from ratcot.workspace.studies import Workspace, configure_study, get_study, stud
 StudyName = Annotated[str, Argument(metavar="STUDY", help="The study's name.")]
 Labels = Annotated[str | None, Option(metavar="A,B", help="A new study's labels.")]
 Language = Annotated[str | None, Option(metavar="L", help="A new study's language, such as en.")]
+_TABLE_SUFFIXES = ("csv", "tsv", "xlsx", "parquet")  # a file so named must not get JSON Lines unasked
 
 
 def import_(
@@ -31,6 +33,8 @@ def import_(
     labels: Labels = None,
 ) -> None:
     """Add documents, translations and annotations to a study, which is created if it is new."""
+    if Path(name).suffix and os.path.isfile(name):  # noqa: PTH113  (Path.is_file raises on an overlong name)
+        raise RatcotError(f"{name!r} is a file. Give the study's name first: ratcot import STUDY PATH...")
     names = None if labels is None else labels.split(",")
     print(import_files(Workspace(), name, paths, file_format=file_format, language=language, labels=names))
 
@@ -62,11 +66,12 @@ def invite(
 def export(
     name: StudyName,
     what: Annotated[str, Argument(metavar="WHAT", help=f"One of {', '.join(EXPORTS)}.")],
-    file_format: Annotated[str, Option("--format", help="Only jsonl.")] = "jsonl",
+    file_format: Annotated[str | None, Option("--format", help="Only jsonl.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="A file, in place of standard output.")] = None,
 ) -> None:
     """Write a study's data or results as JSON Lines."""
-    require_one_of("export format", file_format, ["jsonl"])
+    suffix = output.suffix.lower()[1:] if output else ""
+    require_one_of("export format", file_format or (suffix if suffix in _TABLE_SUFFIXES else "jsonl"), ["jsonl"])
     workspace = Workspace()
     with workspace.reading():
         rest = export_lines(workspace, get_study(workspace, name), what)

@@ -10,7 +10,7 @@ from typer import Option
 
 from ratcot.cli.data import StudyName
 from ratcot.cli.progress import watching
-from ratcot.core.errors import RatcotError
+from ratcot.core.errors import Cancelled, RatcotError
 from ratcot.core.settings import ARMS, DEFAULT_ENCODER, METHODS, PRESETS, InferRequest, TrainRequest
 from ratcot.core.study import Study
 from ratcot.metrics.summary import summarize
@@ -104,5 +104,5 @@ def _run(workspace: Workspace, study: Study, request: InferRequest | TrainReques
             raise
         except KeyboardInterrupt:
             queue.finish(workspace, key, "cancelled")
-            raise
+            raise Cancelled from None
     return key

@@ -24,6 +24,11 @@ class DocumentConsensus:
         best = [label for label, chance in self.probabilities.items() if np.isclose(chance, top, rtol=1e-9)]
         return best[0] if len(best) == 1 else None
 
+    @property
+    def verdict(self) -> str:
+        """The label, or why there is none."""
+        return self.label or ("(tie)" if self.annotations else "(no votes)")
+
 
 @dataclass(frozen=True)
 class Reliability:

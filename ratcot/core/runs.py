@@ -11,6 +11,7 @@ from ratcot.core.learning import Alignment, Prediction
 @dataclass(frozen=True)
 class Run:
     key: int
+    number: int  # within its study, from 1
     state: JobState
     settings: dict[str, Any]  # the request, the preset's values, model revisions, device and data hash
     notices: tuple[str, ...]

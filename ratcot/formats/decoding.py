@@ -66,6 +66,8 @@ def json_lines(text: str, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
             continue
         place = f"{name}, line {number}"
         with located(place):
+            if line.lstrip().startswith("["):
+                raise RatcotError("it starts a JSON list. Write one object a line, with no brackets around them.")
             try:
                 row = json.loads(line, parse_constant=lambda _: None)
                 json.dumps(row, ensure_ascii=False, allow_nan=False).encode()

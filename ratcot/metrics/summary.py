@@ -48,7 +48,7 @@ def summarize(scores: Iterable[Score], languages: Sequence[str]) -> list[ArmResu
             continue
         partial, full = f1.get(("partial", language)), f1.get(("full", language))
         reduction = None
-        if arm in COTRAINING_ARMS and partial and full:
+        if arm in COTRAINING_ARMS and partial and full and len(partial) == len(full) == len(values):
             reduction = error_reduction(mean(values), mean(partial), mean(full))
         spread = stdev(values) if len(values) > 1 else None
         results.append(ArmResult(arm, language, len(values), mean(values), spread, reduction))

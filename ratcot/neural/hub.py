@@ -39,6 +39,8 @@ def find_model(name: str, revision: str | None = None) -> Pretrained:
         if not (folder / "config.json").is_file():
             raise RatcotError(f"The folder {name} has no config.json. Give a model saved by transformers.")
         return Pretrained(str(folder.resolve()), _content_hash(folder), folder)
+    if name.startswith((".", "~")) or folder.is_absolute():
+        raise RatcotError(f"There is no folder {name}. Check the path, or give a model's name on the hub.")
     reason = "it has no safetensors or PyTorch weights"
     for weights in _WEIGHTS:
         try:

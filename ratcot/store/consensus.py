@@ -67,7 +67,8 @@ def in_order(workspace: Workspace, inference: Inference) -> Iterator[tuple[str, 
 
 
 def most_doubtful(workspace: Workspace, inference: Inference, limit: int) -> dict[str, DocumentConsensus]:
-    sql = f"{_DOCUMENTS} WHERE inference = ? ORDER BY confidence, document LIMIT ?"
+    """The annotated documents before the others."""
+    sql = f"{_DOCUMENTS} WHERE inference = ? ORDER BY annotations = 0, confidence, document LIMIT ?"
     return dict(map(_document, workspace.rows(sql, inference.key, limit)))
 
 

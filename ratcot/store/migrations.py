@@ -122,7 +122,7 @@ CREATE TABLE inferred_documents (
     sentence_scores BLOB NOT NULL,
     PRIMARY KEY (document, inference)
 );
-CREATE INDEX inferred_by_doubt ON inferred_documents (inference, confidence, document);
+CREATE INDEX inferred_by_doubt ON inferred_documents (inference, annotations = 0, confidence, document);
 CREATE TABLE inferred_annotators (
     inference INTEGER NOT NULL REFERENCES inferences ON DELETE CASCADE,
     annotator INTEGER NOT NULL REFERENCES annotators ON DELETE CASCADE,

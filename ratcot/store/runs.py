@@ -46,13 +46,14 @@ def begin(
 
 def newest_first(workspace: Workspace, study: Study) -> list[Run]:
     rows = workspace.execute(
-        """SELECT r.key, state, settings, notices, r.created FROM runs AS r JOIN jobs AS j ON j.key = r.job
+        """SELECT r.key, row_number() OVER (ORDER BY r.key), state, settings, notices, r.created
+           FROM runs AS r JOIN jobs AS j ON j.key = r.job
            WHERE study = ? ORDER BY r.key DESC""",
         study.key,
     )
     return [
-        Run(key, state, json.loads(settings), tuple(json.loads(notices)), created)
-        for key, state, settings, notices, created in rows
+        Run(key, number, state, json.loads(settings), tuple(json.loads(notices)), created)
+        for key, number, state, settings, notices, created in rows
     ]
 
 

@@ -15,13 +15,13 @@ def show_consensus(study: Study, inference: Inference) -> None:
         st.warning(f"Annotations since this consensus: {inference.newer_annotations:,}. Infer it again to count them.")
     if not inference.converged:
         st.warning(f"This consensus had not converged after {inference.iterations} iterations.")
-    left, right = st.columns([5, 6], gap="medium")
+    left, right = st.columns([5, 6])
     with left:
         st.subheader(f"Labels by {inference.method}")
         identifier = _choose_document(inference)
     with right:
         st.subheader("Annotators' reliability")
-        _show_workers(inference)
+        _show_workers(inference, len(study.labels))
     document = results.find_document(session.workspace(), study, identifier)
     if document is not None:
         st.subheader("Sentence importance")
@@ -29,13 +29,18 @@ def show_consensus(study: Study, inference: Inference) -> None:
 
 
 def _share(help: str) -> Any:
-    return st.column_config.ProgressColumn(help=help, format="%.2f", min_value=0, max_value=1, color="blue")
+    return st.column_config.ProgressColumn(width=110, help=help, format="%.2f", min_value=0, max_value=1, color="blue")
 
 
 def _choose_document(inference: Inference) -> str:
     documents = results.most_doubtful(session.workspace(), inference, document_widgets.MOST_LISTED)
     rows = [
-        {"Document": identifier, "Label": d.label or "(tie)", "Confidence": d.confidence, "Votes": d.annotations}
+        {
+            "Document": identifier,
+            "Label": d.verdict,
+            "Confidence": d.confidence,
+            "Votes": d.annotations,
+        }
         for identifier, d in documents.items()
     ]
     columns = {"Confidence": _share("The probability of this label.")}
@@ -44,7 +49,7 @@ def _choose_document(inference: Inference) -> str:
     ]
 
 
-def _show_workers(inference: Inference) -> None:
+def _show_workers(inference: Inference, labels: int) -> None:
     workers = results.inferred_workers(session.workspace(), inference)
     rows = [
         {"Annotator": name, "Votes": w.annotations, "Reliability": w.reliability.mean}
@@ -57,4 +62,4 @@ def _show_workers(inference: Inference) -> None:
         "Leaves": st.column_config.NumberColumn(help="The share of other sentences that they leave.", format="%.2f"),
     }
     st.dataframe(rows, hide_index=True, column_config=columns, height=document_widgets.table_height(rows))
-    st.caption("The least reliable come first. With two labels, 0.5 is guessing, and less is contrary.")
+    st.caption(f"The least reliable come first. Guessing gives {1 / labels:.2f}, and much less is contrary.")

@@ -25,7 +25,7 @@ _DEMO_NOTE = (
 
 def show_page() -> None:
     icon, logo = (str(APP_FOLDER / "assets" / f"{name}.svg") for name in ("icon", "logo"))
-    st.set_page_config(page_icon=icon, layout="wide")
+    st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=230)
     person = session.person()
     if person is None:
         st.navigation([st.Page(_signed_out, title="ratcot")], position="hidden").run()

@@ -4,11 +4,12 @@ import json
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 from functools import wraps
+from html import escape
 from urllib.parse import urlencode
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from ratcot.core.errors import NotAllowed, NotSignedIn, RatcotError
@@ -18,6 +19,10 @@ from ratcot.workspace import access, annotating
 
 _LONGEST_BODY = 1 << 20
 _PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
+_REFUSAL_PAGE = (
+    '<!doctype html><html lang="en"><meta name="viewport" content="width=device-width"><title>ratcot</title>'
+    '<p style="font: 1.2rem system-ui; margin: 4rem auto; max-width: 32rem; padding: 1rem">{}</p></html>'
+)
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
@@ -29,7 +34,10 @@ def _with_refusals(endpoint: Endpoint) -> Endpoint:
             response = await endpoint(request)
         except RatcotError as error:
             status = 401 if isinstance(error, NotSignedIn) else 403 if isinstance(error, NotAllowed) else 400
-            response = JSONResponse({"message": str(error)}, status)
+            if "text/html" in request.headers.get("accept", ""):  # a person opened a link
+                response = HTMLResponse(_REFUSAL_PAGE.format(escape(str(error))), status)
+            else:
+                response = JSONResponse({"message": str(error)}, status)
         response.headers.update(_PRIVATE)
         return response
 

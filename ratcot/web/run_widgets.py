@@ -60,7 +60,7 @@ def training_form() -> TrainRequest | None:
 
 def choose_run(runs: list[Run]) -> Run:
     """The newest by default, also when a newer one appears."""
-    names = {run.key: f"Run {run.key} · {run.settings['request']['preset']} · {when(run.created)}" for run in runs}
+    names = {run.key: f"Run {run.number} · {run.settings['request']['preset']} · {when(run.created)}" for run in runs}
     chosen = st.selectbox("Run", names, format_func=names.__getitem__, key=f"run-{runs[0].key}")
     return next(run for run in runs if run.key == chosen)
 
@@ -92,7 +92,8 @@ def show_scores(study: Study, runs: list[Run]) -> None:
         st.dataframe(rows, hide_index=True)
         st.caption(
             "Macro F1 at the round that validation chose, ± the standard deviation over seeds. Error reduction is "
-            f"the share of the gap from partial to full that an arm closes. One test document is worth about "
+            f"the share of the gap from partial to full that an arm closes; a small gap makes it noise. "
+            f"One test document is worth about "
             f"{100 / sizes['test']:.1f} points."
         )
     with st.expander("Settings and notices of this run"):

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,13 +26,20 @@ class ImportReport:
     known: int = 0
     translations: int = 0
     annotations: int = 0
+    with_gold: int = 0  # of the added documents
+    metadata: set[str] = field(default_factory=set)
+    new_labels: tuple[str, ...] = ()  # if the import created the study
 
     def __str__(self) -> str:
-        added = (
-            f"Added {_count(self.documents, 'document')}, {_count(self.translations, 'translation')} "
-            f"and {_count(self.annotations, 'annotation')}."
-        )
-        return f"{added} Already there: {_count(self.known, 'document')}." if self.known else added
+        """What was understood, so that a misnamed column or a stray label shows at once."""
+        parts = [
+            self.new_labels and f"Created the study, with the labels {', '.join(map(repr, self.new_labels))}.",
+            f"Added {_count(self.documents, 'document')} ({self.with_gold:,} with a gold label), "
+            f"{_count(self.translations, 'translation')} and {_count(self.annotations, 'annotation')}.",
+            self.known and f"Already there: {_count(self.known, 'document')}.",
+            self.metadata and f"Kept as metadata: {', '.join(map(repr, sorted(self.metadata)))}.",
+        ]
+        return " ".join(str(part) for part in parts if part)
 
 
 def import_files(
@@ -61,7 +68,7 @@ def import_files(
                 raise RatcotError(f"There is no study {name!r} to add these rows to. Import its texts first.")
             study = create_study(workspace, name, labels or _labels_in(records), assumed)
         _require_same_study(study, language, labels)
-        return add_records(workspace, study, records)
+        return replace(_add_records(workspace, study, records), new_labels=() if known else study.labels)
 
 
 def import_uploads(workspace: Workspace, study: Study, uploads: Iterable[tuple[str, bytes]]) -> ImportReport:
@@ -80,7 +87,7 @@ def import_uploads(workspace: Workspace, study: Study, uploads: Iterable[tuple[s
         return import_files(workspace, study.name, paths)
 
 
-def add_records(workspace: Workspace, study: Study, records: Sequence[Record]) -> ImportReport:
+def _add_records(workspace: Workspace, study: Study, records: Sequence[Record]) -> ImportReport:
     report = ImportReport()
     with workspace.writing():
         # Texts first, so that the order of the files does not matter.
@@ -124,9 +131,11 @@ def _add_document(workspace: Workspace, study: Study, record: Record, report: Im
         )
     if document.label is not None:
         document = replace(document, label=match_label(document.label, study.labels))
+    report.metadata |= document.metadata.keys()
     if stored is None:
         documents.add(workspace, study, document)
         report.documents += 1
+        report.with_gold += document.label is not None
         return document
     merged = _merged(stored, document)
     documents.update_gold(workspace, study, merged)
@@ -142,17 +151,16 @@ def _merged(stored: Document, new: Document) -> Document:
     if new.source.sentence_spans.tolist() != stored.source.sentence_spans.tolist():
         raise RatcotError(f"document {stored.id!r} is already there, split into other sentences. {remedy}")
 
-    def either(field: str, old: Any, given: Any) -> Any:
+    def either(name: str, old: Any, given: Any) -> Any:
         if old is not None and given is not None and old != given:
             raise RatcotError(
-                f"document {stored.id!r} already has {field!r} {old!r:.60}, and this row says {given!r:.60}. {remedy}"
+                f"document {stored.id!r} already has {name!r} {old!r:.60}, and this row says {given!r:.60}. {remedy}"
             )
         return given if old is None else old
 
-    gold = {field: either(field, getattr(stored, field), getattr(new, field)) for field in _GOLD_FIELDS}
+    gold = {name: either(name, getattr(stored, name), getattr(new, name)) for name in _GOLD_FIELDS}
     metadata = {
-        field: either(field, stored.metadata.get(field), new.metadata.get(field))
-        for field in stored.metadata | new.metadata
+        name: either(name, stored.metadata.get(name), new.metadata.get(name)) for name in stored.metadata | new.metadata
     }
     return replace(stored, metadata=metadata, **gold)
 

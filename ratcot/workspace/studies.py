@@ -19,14 +19,14 @@ def create_study(workspace: Workspace, name: str, labels: Iterable[str], languag
     """The other view is French for an English study, and English for any other."""
     name, language, distinct = checked_name(name, "study"), language.strip().lower(), distinct_labels(labels)
     if re.search(r"[/\\]", name) or name in (".", ".."):
-        raise RatcotError(f"The study's name {name!r} cannot be part of an address. Leave out / and \\ and dots.")
+        raise RatcotError(f"The study's name {name!r} cannot be part of an address. Use letters, and no / or \\.")
     if not re.fullmatch("[a-z]{2,3}", language):
         raise RatcotError(f"{language!r} is not a language code. Give two or three letters, such as en or fr.")
     if len(distinct) < 2:
         found = f"only one label, {distinct[0]!r}" if distinct else "no labels"
         raise RatcotError(
             f"A study needs two or more labels, and this one would have {found}. "
-            "Name them all; on the command line, with --labels A,B."
+            "Name them all; on the command line, with --labels A,B. A file gives its gold in a 'label' column."
         )
     with workspace.writing():
         if studies.find(workspace, name):

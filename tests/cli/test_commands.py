@@ -17,7 +17,7 @@ def test_the_whole_path_runs_without_a_server(tmp_path):
     rows = with_votes(review_rows(24))
     del rows[0]["translation"]
     imported = ratcot("import", "s", write_rows(tmp_path / "rows.jsonl", rows))
-    assert imported.stdout == "Added 24 documents, 23 translations and 72 annotations.\n"
+    assert imported.stdout.endswith("Added 24 documents (24 with a gold label), 23 translations and 72 annotations.\n")
     assert re.fullmatch(
         r"https://example.org/join\?token=\S+\n",
         ratcot("invite", "s", "--name", "a", "--base-url", "https://example.org").stdout,
@@ -51,10 +51,16 @@ def test_the_whole_path_runs_without_a_server(tmp_path):
         ("train reviews --labelled 1 --device cuda", "finds no usable CUDA GPU.*'cpu'"),
         ("train reviews --labelled 1 --encoder nobody/nothing", "'nobody/nothing' could not be downloaded.*folder"),
         ("export reviews everything", "Choose from documents"),
+        ("export reviews documents -o out.csv", "no export format 'csv'"),
+        ("import rows.jsonl rows.jsonl", "is a file. Give the study's name first"),
+        ("train reviews --labelled 1 --encoder ./lost", "no folder ./lost"),
         ("jobs reviews --cancel 7", "no job 7"),
     ],
 )
-def test_bad_input_exits_with_2_names_cause_and_remedy_and_changes_nothing(workspace, study, arguments, message):
+def test_bad_input_exits_with_2_names_cause_and_remedy_and_changes_nothing(
+    workspace, study, tmp_path, monkeypatch, arguments, message
+):
+    monkeypatch.chdir(tmp_path)
     before = export_bytes(workspace, study, "documents")
     result = ratcot(*arguments.split(), CUDA_VISIBLE_DEVICES="", HF_HUB_OFFLINE="1")
     assert (result.returncode, result.stdout) == (2, "")

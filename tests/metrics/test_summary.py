@@ -19,12 +19,16 @@ def test_the_table_reports_the_test_split_at_the_selected_round():
     def score(arm, seed, f1, split="test", selected=True):
         return Score(Checkpoint(arm, "en", seed, 0), split, f1, selected)
 
-    scores = [score("vanilla", 0, 0.7), score("vanilla", 1, 0.8), score("partial", 0, 0.7), score("full", 0, 0.9)]
+    scores = [
+        score("vanilla", 0, 0.7),
+        score("vanilla", 1, 0.8),
+        *(score(arm, seed, f1) for seed in (0, 1) for arm, f1 in (("partial", 0.7), ("full", 0.9))),
+    ]
     scores += [score("vanilla", 0, 1.0, selected=False), score("vanilla", 0, 1.0, split="val")]
     scores.insert(0, Score(Checkpoint("vanilla", "fr", 0, 0), "test", 0.6, True))
     assert [list(result.cells().values()) for result in summarize(scores, ["en", "fr"])] == [
-        ["partial", "en", "1", "70.0", "–"],
-        ["full", "en", "1", "90.0", "–"],
+        ["partial", "en", "2", "70.0 ± 0.0", "–"],
+        ["full", "en", "2", "90.0 ± 0.0", "–"],
         ["vanilla", "en", "2", "75.0 ± 7.1", "25%"],
         ["vanilla", "fr", "1", "60.0", "–"],
     ]

@@ -16,6 +16,8 @@ def test_a_direct_address_gives_each_role_only_its_own_pages(home, workspace, st
     with Server(home) as server:
         stranger = visit(f"{server.url}/documents")  # the very first request
         expect(stranger.get_by_role("heading", level=1)).to_have_text("You are not signed in")
+        stranger.goto(server.link[:-3])
+        expect(stranger.get_by_role("paragraph")).to_contain_text("This link is incomplete")
         annotator = visit(access.invite(workspace, study, "invited", server.url))
         for name in PAGES:
             for page, shown in ((stranger, "You are not signed in"), (annotator, "Annotating as invited")):
@@ -57,7 +59,8 @@ def test_an_answer_given_while_the_server_is_dead_arrives_once_and_markup_stays_
         page.get_by_role("checkbox").last.click()
         server.process.kill()
         server.process.wait()
-        page.keyboard.press("1")
+        page.get_by_role("dialog").get_by_role("button", name="Close").click()  # Streamlit's own "Connection error"
+        page.get_by_role("radio").first.check()
         page.keyboard.press("Enter")
         expect(page.get_by_text("Not saved yet")).to_be_visible()
         server.start()

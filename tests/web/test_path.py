@@ -29,6 +29,7 @@ def upload(page, path):
 
 def create_study_and_upload(page, folder, plain, voted):
     page.get_by_label("Name").fill(STUDY)
+    page.get_by_label("Guidelines for annotators").fill("Judge the verdict.")
     page.get_by_role("textbox", name="Labels").fill("negative")
     page.get_by_role("button", name="Create study").click()
     expect(page.get_by_role("alert")).to_contain_text("only one label")
@@ -42,9 +43,9 @@ def create_study_and_upload(page, folder, plain, voted):
     with (folder / "plain.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("id", "text"), *((row["id"], " ".join(row["sentences"])) for row in plain)])
     upload(page, folder / "plain.csv")
-    expect(page.get_by_text("Added 6 documents, 0 translations")).to_be_visible()
+    expect(page.get_by_text("Added 6 documents (0 with a gold label), 0 translations")).to_be_visible()
     upload(page, write_rows(folder / "voted.jsonl", voted))
-    expect(page.get_by_text("Added 30 documents, 30 translations and 90 annotations")).to_be_visible()
+    expect(page.get_by_text("(30 with a gold label), 30 translations and 90 annotations")).to_be_visible()
 
 
 def annotate_by_mouse_then_by_keyboard(page, plain):
@@ -58,6 +59,7 @@ def annotate_by_mouse_then_by_keyboard(page, plain):
     page.get_by_role("button", name="Submit").click()
 
     expect(sentences).to_have_text(plain[1]["sentences"])
+    page.get_by_text("Guidelines", exact=True).click()  # the shortcuts still work with the focus there
     for key in ("ArrowDown", "ArrowDown", "Space", "2", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_text("2 done")).to_be_visible()

@@ -167,6 +167,13 @@ def test_gold_never_enters_the_consensus(workspace):
     assert [row["label"] for row in export(workspace, studies[0], "consensus")] == [row["label"] for row in reviews]
 
 
+def test_annotated_documents_come_before_those_without_votes(workspace):
+    study = new_study(workspace, rows()[:2] + with_votes(rows()[2:3]))
+    run(workspace, study, InferRequest("majority"))
+    listed = results.most_doubtful(workspace, results.newest_inference(workspace, study), 10)
+    assert [document.verdict for document in listed.values()] == ["negative", "(no votes)", "(no votes)"]
+
+
 def test_a_cancel_stops_training(workspace):
     def cancel_in_training(job):
         if job.stage == "Training":

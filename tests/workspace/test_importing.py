@@ -47,8 +47,10 @@ def test_exported_documents_rebuild_the_study(workspace, study_from):
 def test_importing_twice_doubles_nothing(workspace, tmp_path):
     path = write_rows(tmp_path / "rows.jsonl", ROWS)
     assert [str(import_files(workspace, "s", [path])) for _ in range(2)] == [
-        "Added 3 documents, 1 translation and 2 annotations.",
-        "Added 0 documents, 0 translations and 0 annotations. Already there: 3 documents.",
+        "Created the study, with the labels 'bad', 'Good'. "
+        "Added 3 documents (1 with a gold label), 1 translation and 2 annotations. Kept as metadata: 'shop'.",
+        "Added 0 documents (0 with a gold label), 0 translations and 0 annotations. "
+        "Already there: 3 documents. Kept as metadata: 'shop'.",
     ]
 
 
