@@ -5,7 +5,9 @@ import os
 import subprocess
 import sys
 
-COMMAND = [sys.executable, "-c", "from ratcot.cli.main import main; main()"]
+# Ctrl+C works as in a terminal, also when the tests run in the background, where it is ignored.
+_AS_IN_A_TERMINAL = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+COMMAND = [sys.executable, "-c", f"{_AS_IN_A_TERMINAL}; from ratcot.cli.main import main; main()"]
 
 
 def ratcot(*arguments, **environment):

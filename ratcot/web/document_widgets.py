@@ -19,7 +19,7 @@ MOST_LISTED = 2000
 
 def table_height(rows: Sequence[object]) -> int:
     """In pixels: a header and up to seven rows."""
-    return 35 * (min(len(rows), 7) + 1) + 3
+    return 33 * (min(len(rows), 7) + 1) + 3
 
 
 def choose_row(rows: list[dict[str, Any]], key: str, columns: dict[str, Any] | None = None, hint: str = "") -> int:

@@ -7,7 +7,7 @@ import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -28,7 +28,9 @@ def launch(host: str, port: int, open_study: str | None) -> None:
     if open_study:
         os.environ[_OPEN_STUDY] = open_study
     arguments = ["run", str(APP_FOLDER / "app.py"), f"--server.address={host}", f"--server.port={port}"]
-    cli.main(arguments, prog_name="streamlit", standalone_mode=False)
+    # Invoked directly, since Streamlit's own entry point turns Ctrl+C into an error.
+    with suppress(KeyboardInterrupt), cli.main.make_context("streamlit", arguments) as context:
+        cli.main.invoke(context)
 
 
 @asynccontextmanager

@@ -78,6 +78,17 @@ def test_the_training_loss_weighs_words_by_gamma_and_sentences_by_beta():
     assert network._loss(examples, {"yes": 1, "no": 1}).item() == pytest.approx(expected, rel=1e-5)
 
 
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_training_step_leaves_no_tensor_behind_on_the_cpu(preset):
+    """The meta device computes nothing, but like a GPU it refuses arithmetic with CPU tensors."""
+    settings = PRESETS[preset]
+    network = HanLearner(vectors, 6, ["no", "yes"], settings.network, settings.fit, torch.device("meta"), 0)
+    target = Attention(np.ones(1), np.ones(3) / 3, np.array([3]))
+    loss = network._loss([Example("other", "no", attention=target), Example("short", "yes")], {"no": 1, "yes": 1})
+    loss.backward()
+    assert loss.is_meta
+
+
 def test_training_a_copy_leaves_the_original_as_it_was():
     original = learner("default")
     before, twin = original.predict(["short"])[0].probabilities, original.copy()

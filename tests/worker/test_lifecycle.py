@@ -1,5 +1,7 @@
 """The worker's processes, under the real server."""
 
+import signal
+
 from ratcot.core.settings import InferRequest, TrainRequest
 from ratcot.store import jobs
 from ratcot.workspace.jobs import cancel_job, queue_job
@@ -20,12 +22,13 @@ def reaches(workspace, key, state):
 
 def test_the_worker_stops_with_the_app_and_its_job_is_taken_up_again(home, workspace, study):
     key = queue_job(workspace, study, ENDLESS)
-    for end in ("terminate", "kill"):
+    for end in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
         with Server(home) as server:
             processes = both_processes(server)
             assert jobs.get(workspace, key).state == "running"
-            getattr(server.process, end)()
+            server.process.send_signal(end)
             wait_for(lambda processes=processes: all(map(is_gone, processes)), 30)
+            server.process.wait(30)
         assert (jobs.get(workspace, key).state, jobs.get(workspace, key).attempts) == ("queued", 0)
 
 
