@@ -1,6 +1,5 @@
 """Commands that put data in and take it out."""
 
-import json
 import os
 import sys
 from itertools import chain, islice
@@ -9,15 +8,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ratcot.cli.arguments import StudyName
 from ratcot.core.errors import RatcotError
 from ratcot.core.settings import require_one_of
 from ratcot.formats.reading import FORMATS
-from ratcot.workspace import access
 from ratcot.workspace.exporting import EXPORTS, export_lines
 from ratcot.workspace.importing import import_files
-from ratcot.workspace.studies import Workspace, configure_study, get_study, study_counts
+from ratcot.workspace.studies import Workspace, get_study
 
-StudyName = Annotated[str, Argument(metavar="STUDY", help="The study's name.")]
 Labels = Annotated[str | None, Option(metavar="A,B", help="A new study's labels.")]
 Language = Annotated[str | None, Option(metavar="L", help="A new study's language, such as en.")]
 _TABLE_SUFFIXES = ("csv", "tsv", "xlsx", "parquet")  # a file so named must not get JSON Lines unasked
@@ -37,30 +35,6 @@ def import_(
         raise RatcotError(f"{name!r} is a file. Give the study's name first: ratcot import STUDY PATH...")
     names = None if labels is None else labels.split(",")
     print(import_files(Workspace(), name, paths, file_format=file_format, language=language, labels=names))
-
-
-def study(
-    name: StudyName,
-    guidelines: Annotated[str | None, Option(metavar="TEXT", help="What annotators are told.")] = None,
-    annotations_per_document: Annotated[
-        int | None, Option(metavar="N", help="How many people annotate each document.")
-    ] = None,
-) -> None:
-    """Print a study's settings and size as JSON, after any change that the options ask for."""
-    workspace = Workspace()
-    found = configure_study(workspace, get_study(workspace, name), guidelines, annotations_per_document)
-    shown = ("name", "language", "target_language", "labels", "guidelines", "annotations_per_document")
-    print(json.dumps({field: getattr(found, field) for field in shown} | vars(study_counts(workspace, found))))
-
-
-def invite(
-    name: StudyName,
-    annotator: Annotated[str, Option("--name", metavar="NAME", help="The annotator's name.")],
-    base_url: Annotated[str, Option(metavar="URL", help="The server's address.")] = "http://localhost:8501",
-) -> None:
-    """Print a personal link for an annotator."""
-    workspace = Workspace()
-    print(access.invite(workspace, get_study(workspace, name), annotator, base_url))
 
 
 def export(

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ratcot.cli import data, serving, work
+from ratcot.cli import consensus, data, serving, study, work
 from ratcot.core.errors import Cancelled, RatcotError
 
 app = typer.Typer(
@@ -16,9 +16,9 @@ app = typer.Typer(
 app.command("demo")(serving.demo)
 app.command("serve")(serving.serve)
 app.command("import")(data.import_)
-app.command("study")(data.study)
-app.command("invite")(data.invite)
-app.command("infer")(work.infer)
+app.command("study")(study.study)
+app.command("invite")(study.invite)
+app.command("infer")(consensus.infer)
 app.command("train")(work.train)
 app.command("jobs")(work.jobs)
 app.command("export")(data.export)

@@ -1,47 +1,27 @@
-"""Commands that run jobs. They do the work themselves, and the app shows it like any other job."""
+"""Commands that train, and that watch jobs."""
 
 import json
-from dataclasses import asdict
 from typing import Annotated
 
 from rich.console import Console
 from rich.table import Table
 from typer import Option
 
-from ratcot.cli.data import StudyName
-from ratcot.cli.progress import watching
-from ratcot.core.errors import Cancelled, RatcotError
-from ratcot.core.settings import ARMS, DEFAULT_ENCODER, METHODS, PRESETS, InferRequest, TrainRequest
-from ratcot.core.study import Study
+from ratcot.cli.arguments import MODEL_HELP, Device, StudyName
+from ratcot.cli.running import run_here
+from ratcot.core.settings import ARMS, PRESETS, TrainRequest
 from ratcot.metrics.summary import summarize
 from ratcot.store import jobs as queue
 from ratcot.store import runs
-from ratcot.workspace.jobs import cancel_job, check_request, study_jobs
-from ratcot.workspace.studies import Workspace, get_study, study_counts
-
-Device = Annotated[str, Option(metavar="D", help="auto, cpu, cuda, cuda:N or mps.")]
-_MODEL = "A name on the Hugging Face hub, or a folder."
-
-
-def infer(
-    name: StudyName,
-    method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = "marta",
-    encoder: Annotated[str, Option(metavar="MODEL", help=_MODEL)] = DEFAULT_ENCODER,
-    device: Device = "auto",
-) -> None:
-    """Infer labels, important sentences and each annotator's reliability from the annotations."""
-    workspace = Workspace()
-    study = get_study(workspace, name)
-    _run(workspace, study, InferRequest(method, encoder, device))
-    counts = study_counts(workspace, study)
-    print(f"Inferred a consensus on {counts.documents:,} documents from {counts.annotations:,} annotations.")
+from ratcot.workspace.jobs import cancel_job, study_jobs
+from ratcot.workspace.studies import Workspace, get_study
 
 
 def train(
     name: StudyName,
     preset: Annotated[str, Option(help=f"One of {', '.join(PRESETS)}.")] = "default",
-    encoder: Annotated[str | None, Option(metavar="MODEL", help=f"{_MODEL} The preset's if left out.")] = None,
-    translator: Annotated[str | None, Option(metavar="MODEL", help=f"{_MODEL} OPUS-MT if left out.")] = None,
+    encoder: Annotated[str | None, Option(metavar="MODEL", help=f"{MODEL_HELP} The preset's if left out.")] = None,
+    translator: Annotated[str | None, Option(metavar="MODEL", help=f"{MODEL_HELP} OPUS-MT if left out.")] = None,
     labelled: Annotated[
         float | None, Option(metavar="SHARE", help="The share of the training split that keeps its labels.")
     ] = None,
@@ -69,7 +49,7 @@ def train(
         device=device,
     )
     study = get_study(workspace, name)
-    run = runs.of_job(workspace, _run(workspace, study, request))
+    run = runs.of_job(workspace, run_here(workspace, study, request))
     rows = [result.cells() for result in summarize(runs.scores(workspace, run), study.languages)]
     table = Table(*rows[0], box=None)
     for row in rows:
@@ -90,19 +70,3 @@ def jobs(
     for job in study_jobs(workspace, study):
         shown = ("kind", "state", "status", "device", "notices", "error")
         print(json.dumps({"job": job.key} | {field: getattr(job, field) for field in shown}))
-
-
-def _run(workspace: Workspace, study: Study, request: InferRequest | TrainRequest) -> int:
-    kind = check_request(workspace, study, request)
-    from ratcot.worker.execute import execute  # loads torch, which the other commands do without
-
-    with queue.claim_new(workspace, study, kind, asdict(request)) as key, watching() as watcher:
-        try:
-            execute(workspace, key, watcher)
-        except RatcotError:
-            queue.forget(workspace, key)  # a refused command leaves nothing behind
-            raise
-        except KeyboardInterrupt:
-            queue.finish(workspace, key, "cancelled")
-            raise Cancelled from None
-    return key

@@ -1,0 +1,42 @@
+CREATE TABLE runs (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    job INTEGER NOT NULL UNIQUE REFERENCES jobs ON DELETE CASCADE,
+    settings TEXT NOT NULL,
+    created REAL NOT NULL
+);
+CREATE TABLE run_documents (
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    split TEXT NOT NULL,
+    label TEXT,
+    translation INTEGER NOT NULL REFERENCES views,
+    links BLOB NOT NULL,
+    PRIMARY KEY (document, run)
+);
+CREATE INDEX run_documents_by_split ON run_documents (run, split, document);
+CREATE TABLE checkpoints (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    arm TEXT NOT NULL,
+    language TEXT NOT NULL,
+    seed INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    selected INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (run, arm, language, seed, round)
+);
+CREATE TABLE scores (
+    checkpoint INTEGER NOT NULL REFERENCES checkpoints ON DELETE CASCADE,
+    split TEXT NOT NULL,
+    f1 REAL NOT NULL,
+    PRIMARY KEY (checkpoint, split)
+);
+CREATE TABLE predictions (
+    checkpoint INTEGER NOT NULL REFERENCES checkpoints ON DELETE CASCADE,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    pseudo_label TEXT,
+    probabilities TEXT NOT NULL,
+    sentence_attention BLOB NOT NULL,
+    word_attention BLOB NOT NULL,
+    PRIMARY KEY (checkpoint, document)
+);
+CREATE INDEX predictions_by_document ON predictions (document);
