@@ -33,3 +33,8 @@ def normalize_segments(values: Floats, lengths: Ints) -> Floats:
     """Scale each segment to sum to one. A segment of zeros stays zeros."""
     totals = np.repeat(segment_sums(values, lengths), lengths)
     return values / np.where(totals > 0, totals, 1)
+
+
+def listed(weights: Floats) -> list[float]:
+    """The shortest decimals that give the stored single-precision numbers back."""
+    return [float(digits) for digits in weights.astype(np.float32).astype(str)]

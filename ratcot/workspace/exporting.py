@@ -4,17 +4,15 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
-
-from ratcot.core.arrays import Floats
-from ratcot.core.consensus import Inference
+from ratcot.core.arrays import listed
 from ratcot.core.errors import RatcotError
 from ratcot.core.runs import Run
 from ratcot.core.settings import require_one_of
 from ratcot.core.study import Study
 from ratcot.formats import native
-from ratcot.store import annotations, consensus, documents, runs
+from ratcot.store import annotations, documents, runs
 from ratcot.store.database import Workspace
+from ratcot.workspace.consensus_rows import consensus_rows, worker_rows
 from ratcot.workspace.results import run_view
 
 Rows = Iterator[dict[str, Any]]
@@ -44,34 +42,6 @@ def _annotations(workspace: Workspace, study: Study) -> Rows:
         yield {"document": annotation.document} | native.annotation_fields(annotation)
 
 
-def _consensus(workspace: Workspace, study: Study) -> Rows:
-    inference = _newest_inference(workspace, study)
-    for identifier, document in consensus.in_order(workspace, inference):
-        yield {
-            "id": identifier,
-            "label": document.label,
-            "probabilities": document.probabilities,
-            "sentence_scores": _listed(document.sentence_scores),
-            "annotations": document.annotations,
-            "method": inference.method,
-        }
-
-
-def _workers(workspace: Workspace, study: Study) -> Rows:
-    inference = consensus.newest(workspace, study)
-    inferred = consensus.workers(workspace, inference) if inference else {}
-    for annotator in annotations.annotators(workspace, study):
-        worker = inferred.get(annotator.name)
-        yield {
-            "worker": annotator.name,
-            "annotations": annotator.annotations,
-            "reliability": worker and worker.reliability.mean,
-            "sensitivity": worker and worker.sensitivity,
-            "specificity": worker and worker.specificity,
-            "simulated": annotator.simulated,
-        }
-
-
 def _metrics(workspace: Workspace, study: Study) -> Rows:
     for score in runs.scores(workspace, _newest_run(workspace, study).key):
         yield vars(score.checkpoint) | {"split": score.split, "f1": score.f1, "selected": score.selected}
@@ -90,22 +60,10 @@ def _predictions(workspace: Workspace, study: Study) -> Rows:
                 **vars(stored.checkpoint),
                 "label": prediction.label,
                 "probabilities": prediction.probabilities,
-                "sentence_attention": _listed(prediction.attention.sentences),
-                "word_attention": [_listed(weights) for weights in prediction.attention.words_by_sentence()],
+                "sentence_attention": listed(prediction.attention.sentences),
+                "word_attention": [listed(weights) for weights in prediction.attention.words_by_sentence()],
                 "words": words[stored.checkpoint.language],
             }
-
-
-def _listed(weights: Floats) -> list[float]:
-    """The shortest decimals that give the stored single-precision numbers back."""
-    return [float(digits) for digits in weights.astype(np.float32).astype(str)]
-
-
-def _newest_inference(workspace: Workspace, study: Study) -> Inference:
-    inference = consensus.newest(workspace, study)
-    if inference is None:
-        raise RatcotError("There is no consensus yet. Infer one on the Crowd page, or with `ratcot infer`.")
-    return inference
 
 
 def _newest_run(workspace: Workspace, study: Study) -> Run:
@@ -118,8 +76,8 @@ def _newest_run(workspace: Workspace, study: Study) -> Run:
 EXPORTS: dict[str, Callable[[Workspace, Study], Rows]] = {
     "documents": _documents,
     "annotations": _annotations,
-    "consensus": _consensus,
-    "workers": _workers,
+    "consensus": consensus_rows,
+    "workers": worker_rows,
     "metrics": _metrics,
     "predictions": _predictions,
 }
