@@ -1,16 +1,18 @@
 """CSV: a header, then one document a row. Columns carry the native format's field names."""
 
+import codecs
 import csv
 import io
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import IO, Any
 
 from ratcot.core.errors import RatcotError, located
 from ratcot.core.text import split_sentences
 from ratcot.formats import native
+from ratcot.formats.cells import Grid, as_text, guard_formula
 from ratcot.formats.decoding import MOST_BYTES
 from ratcot.formats.records import Record
 
@@ -105,3 +107,11 @@ def _value(column: str, cell: str) -> Any:
         return json.loads(cell)
     except (ValueError, RecursionError) as error:
         raise RatcotError(f"{column!r} holds {cell[:40]!r}. Write it as JSON, such as [0, 2].") from error
+
+
+def write(grid: Grid, file: IO[bytes]) -> None:
+    writer = csv.writer(codecs.getwriter("utf-8")(file))
+    if grid.columns:
+        writer.writerow(map(guard_formula, grid.columns))
+    for row in grid.rows():
+        writer.writerow(guard_formula(value) if isinstance(value, str) else as_text(value) for value in row)

@@ -1,5 +1,6 @@
 """Everything in a study, as rows. docs/formats.md lists their fields."""
 
+import io
 import json
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -9,7 +10,8 @@ from ratcot.core.errors import RatcotError
 from ratcot.core.runs import Run
 from ratcot.core.settings import require_one_of
 from ratcot.core.study import Study
-from ratcot.formats import native
+from ratcot.formats import delimited, native
+from ratcot.formats.cells import grid_of
 from ratcot.store import annotations, documents, runs
 from ratcot.store.database import Workspace
 from ratcot.workspace.consensus_rows import consensus_rows, worker_rows
@@ -27,9 +29,16 @@ def export_lines(workspace: Workspace, study: Study, what: str) -> Iterator[byte
         yield f"{line}\n".encode()
 
 
-def export_bytes(workspace: Workspace, study: Study, what: str) -> bytes:
+def export_bytes(workspace: Workspace, study: Study, what: str, file_format: str = "jsonl") -> bytes:
+    require_one_of("export", what, EXPORTS)
+    require_one_of("export format", file_format, ["jsonl", "csv"])
     with workspace.reading():
-        return b"".join(export_lines(workspace, study, what))
+        if file_format == "jsonl":
+            return b"".join(export_lines(workspace, study, what))
+        file = io.BytesIO()
+        with grid_of(EXPORTS[what](workspace, study), native.FIELDS if what == "documents" else (), [str]) as grid:
+            delimited.write(grid, file)
+        return file.getvalue()
 
 
 def _documents(workspace: Workspace, study: Study) -> Rows:

@@ -118,3 +118,8 @@ def test_a_study_name_that_cannot_be_in_an_address_is_refused(workspace, name):
 def test_a_result_that_does_not_exist_yet_says_how_to_get_it(workspace, study, what, remedy):
     with pytest.raises(RatcotError, match=remedy):
         next(export_lines(workspace, study, what))
+
+
+def test_a_csv_export_keeps_a_formula_as_text(workspace, study_from):
+    study = study_from([{"id": "a", "text": "A.", "annotations": [{"worker": "=1+1", "label": "x"}]}], labels="xy")
+    assert export_bytes(workspace, study, "annotations", "csv").splitlines()[1].startswith(b"a,'=1+1,x,")
