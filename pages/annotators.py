@@ -1,49 +1,58 @@
-"""Invite annotators, and set what they see."""
+"""Invite annotators, and revoke their links."""
+
+from functools import partial
 
 import streamlit as st
 
-from ratcot.web import navigation, session, text
-from ratcot.workspace import access, results
-from ratcot.workspace.studies import MOST_ANNOTATIONS_PER_DOCUMENT, configure_study
+from ratcot.core.study import language_name
+from ratcot.web import job_widgets, link_widgets, navigation, session, text
+from ratcot.workspace import inviting
+from ratcot.workspace.jobs import queue_translation
+from ratcot.workspace.studies import untranslated_count
+
+KINDS = {
+    "Personal link": "For one person, on any device. A name that is already here gets another link.",
+    "Open link with QR code": "For a room or a mailing list. Each visitor picks a name that no one has yet.",
+    "Prolific link": "Prolific fills in each participant's id, and gets them back with their completion code.",
+}
 
 study, workspace = session.researcher_study(), session.workspace()
 st.title("Annotators")
-left, right = st.columns(2)
-
+left, right = st.columns(2, gap="medium")
 with left:
-    with st.form("invite", clear_on_submit=True):
-        name = st.text_input("Annotator's name", help="A name that is already here gets another link.")
-        invited = st.form_submit_button("Create link", type="primary")
-    if invited:
-        with text.refusals_shown():
-            link = access.invite(workspace, study, name, session.base_url())
-            text.message("success", f"Send this link to {name.strip()}. It is shown only once.")
-            st.code(link, language=None, wrap_lines=True)
-            st.caption(
-                "Opening it in this browser signs you out as the researcher, so try it in a private window. "
-                "Other machines reach it only if the server was started with `--host`."
-            )
+    kind = st.radio("Invite by", KINDS, captions=list(KINDS.values()))
+    personal, is_open, _ = (kind == name for name in KINDS)
+    with st.form(f"invite-{study.key}"):
+        name = st.text_input("Annotator's name") if personal else ""
+        first, second = st.columns(2)
+        view = first.selectbox("Show the documents in", study.languages, format_func=language_name)
+        days = second.number_input("Days that the link lasts", 0.01, None, None, 1.0, "%g", placeholder="No limit")
+        address = link_widgets.address_input()
+        same = personal and st.checkbox("They joined through a shared link under this name, and lost their sign-in")
+        asked = st.form_submit_button("Create link", type="primary")
 
-with right, st.form(f"settings-{study.key}"):
-    guidelines = st.text_area("Guidelines", study.guidelines, key=f"guidelines-{study.key}")
-    wanted = st.number_input(
-        "Annotations for each document",
-        1,
-        MOST_ANNOTATIONS_PER_DOCUMENT,
-        study.annotations_per_document,
-        key=f"wanted-{study.key}",
-        help="A document with this many is offered to no one else. Imported annotations count; simulated ones do not.",
-    )
-    if st.form_submit_button("Save"):
-        configure_study(workspace, study, guidelines, wanted)
-        text.message("success", "Saved.")
+with right, text.refusals_shown():
+    if asked and personal:
+        link = inviting.invite(workspace, study, name, address, view=view, days=days, same_person=same)
+        link_widgets.show_new_link(link, f"Send this link to {name.strip()}.")
+        st.caption("Opening it in this browser signs you out as the researcher, so try it in a private window.")
+    elif asked and is_open:
+        link = inviting.open_link(workspace, study, address, view=view, days=days)
+        link_widgets.show_new_link(link, "Anyone with this link can join.", qr=True)
+    elif asked:
+        link = inviting.prolific_link(workspace, study, address, view=view, days=days)
+        link_widgets.show_new_link(link, "Paste this into Prolific as the study's address.")
+        if study.rules.quota is None:
+            st.warning("There is no quota, so a participant gets the code only when no document is left for them.")
 
-annotators = [a for a in results.annotators(workspace, study) if a.invited or a.annotations]
-if annotators:
-    kinds = ["simulated" if a.simulated else "invited" if a.invited else "" for a in annotators]
-    rows = [{"Name": a.name, "Annotations": a.annotations, "Kind": k} for a, k in zip(annotators, kinds, strict=True)]
-    st.dataframe(rows, hide_index=True)
-    navigation.link_to("crowd", "Next: infer the consensus")
+links = inviting.list_links(workspace, study)
+if any(link.translated for link in links) and (missing := untranslated_count(workspace, study)):
+    st.warning(f"Documents that wait for their translation, before they can be shown in it: {missing:,}.")
+    st.button("Translate them", on_click=queue_translation, args=(workspace, study))
+    job_widgets.live(study, "translate", partial(job_widgets.show_unfinished, study))
+link_widgets.show_links(study)
+if links:
+    navigation.link_to("monitor", "Next: watch the answers come in")
 else:
-    st.info("No one is invited yet. Enter a name above to get a personal link.")
+    st.info("No one is invited yet. Write the guidelines under Settings, then create a link above.")
     navigation.link_to("annotate", "Or annotate yourself")

@@ -1,4 +1,5 @@
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -47,3 +48,11 @@ def real_data():
     if not folder:
         pytest.skip("RATCOT_TEST_DATA does not name the folder of real data")
     return Path(folder)
+
+
+@pytest.fixture
+def pass_time(monkeypatch):
+    """Moves the clock on by some seconds."""
+    real, ahead = time.time, [0]
+    monkeypatch.setattr(time, "time", lambda: real() + sum(ahead))
+    return ahead.append

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ratcot.cli import consensus, data, serving, study, work
+from ratcot.cli import consensus, data, people, serving, study, work
 from ratcot.core.errors import Cancelled, RatcotError
 
 app = typer.Typer(
@@ -17,7 +17,11 @@ app.command("demo")(serving.demo)
 app.command("serve")(serving.serve)
 app.command("import")(data.import_)
 app.command("study")(study.study)
-app.command("invite")(study.invite)
+app.command("invite")(people.invite)
+app.command("links")(people.links)
+app.command("annotator")(people.annotator)
+app.command("monitor")(study.monitor)
+app.command("translate")(work.translate)
 app.command("infer")(consensus.infer)
 app.command("train")(work.train)
 app.command("jobs")(work.jobs)

@@ -7,11 +7,11 @@ from ratcot.core.errors import Cancelled, RatcotError
 from ratcot.core.settings import InferRequest, TrainRequest
 from ratcot.core.study import Study
 from ratcot.store import jobs as queue
-from ratcot.workspace.jobs import check_request
+from ratcot.workspace.jobs import Request, check_request
 from ratcot.workspace.studies import Workspace
 
 
-def run_here(workspace: Workspace, study: Study, request: InferRequest | TrainRequest) -> int:
+def run_here(workspace: Workspace, study: Study, request: Request) -> int:
     kind = check_request(workspace, study, request)
     from ratcot.worker.execute import execute  # loads torch, which the other commands do without
 

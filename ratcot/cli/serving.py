@@ -8,31 +8,33 @@ from typer import Option
 
 from ratcot.core.errors import RatcotError
 from ratcot.workspace.demo import prepare_demo
+from ratcot.workspace.inviting import checked_base_url
 from ratcot.workspace.studies import Workspace
 
 Host = Annotated[str, Option(metavar="H", help="The address to listen on. 0.0.0.0 lets other machines in.")]
 Port = Annotated[int | None, Option(metavar="P", min=1, max=65535, help="The first free from 8501 if left out.")]
+BaseUrl = Annotated[str | None, Option(metavar="URL", help="The address for links, such as a proxy's.")]
 _LOOPBACK = "127.0.0.1"
 _USUAL_PORTS = range(8501, 8601)
 
 
-def serve(host: Host = _LOOPBACK, port: Port = None) -> None:
+def serve(host: Host = _LOOPBACK, port: Port = None, base_url: BaseUrl = None) -> None:
     """Start the app and its worker, and print the researcher's sign-in link."""
-    port = _free_port(host, port)
+    port, base_url = _free_port(host, port), base_url and checked_base_url(base_url)
     Workspace()  # a folder that cannot be opened is reported before the server starts
-    _launch(host, port)
+    _launch(host, port, base_url)
 
 
-def demo(host: Host = _LOOPBACK, port: Port = None) -> None:
+def demo(host: Host = _LOOPBACK, port: Port = None, base_url: BaseUrl = None) -> None:
     """Start the app on the demo study, and open it in the browser."""
-    port = _free_port(host, port)
-    _launch(host, port, prepare_demo(Workspace()).name)
+    port, base_url = _free_port(host, port), base_url and checked_base_url(base_url)
+    _launch(host, port, base_url, prepare_demo(Workspace()).name)
 
 
-def _launch(host: str, port: int, study: str | None = None) -> None:
+def _launch(host: str, port: int, base_url: str | None, study: str | None = None) -> None:
     from ratcot.web.startup import launch  # loads Streamlit, which the other commands do without
 
-    launch(host, port, study)
+    launch(host, port, study, base_url)
 
 
 def _free_port(host: str, wanted: int | None) -> int:

@@ -14,14 +14,25 @@ from ratcot.metrics.summary import summarize
 from ratcot.store import jobs as queue
 from ratcot.store import runs
 from ratcot.workspace.jobs import cancel_job, study_jobs
-from ratcot.workspace.studies import Workspace, get_study
+from ratcot.workspace.studies import Workspace, get_study, study_counts
+from ratcot.core.jobs import TranslateRequest
+
+Translator = Annotated[str | None, Option(metavar="MODEL", help=f"{MODEL_HELP} OPUS-MT if left out.")]
+
+
+def translate(name: StudyName, translator: Translator = None, device: Device = "auto") -> None:
+    """Give each document its other view, for annotators to read. Training does this by itself."""
+    workspace = Workspace()
+    study = get_study(workspace, name)
+    run_here(workspace, study, TranslateRequest(translator, device))
+    print(f"{study_counts(workspace, study).translated:,} documents have a translation.")
 
 
 def train(
     name: StudyName,
     preset: Annotated[str, Option(help=f"One of {', '.join(PRESETS)}.")] = "default",
     encoder: Annotated[str | None, Option(metavar="MODEL", help=f"{MODEL_HELP} The preset's if left out.")] = None,
-    translator: Annotated[str | None, Option(metavar="MODEL", help=f"{MODEL_HELP} OPUS-MT if left out.")] = None,
+    translator: Translator = None,
     labelled: Annotated[
         float | None, Option(metavar="SHARE", help="The share of the training split that keeps its labels.")
     ] = None,

@@ -103,3 +103,8 @@ class Annotation:
     label: str
     rationale_sentences: tuple[int, ...] | None  # () is "marked none"; None is "was not asked"
     simulated: bool = False
+    # The circumstances. Two annotations that differ only in these say the same.
+    seconds: float | None = field(default=None, compare=False)
+    comment: str | None = field(default=None, compare=False)
+    language: str | None = field(default=None, compare=False)  # of the view that was shown
+    excluded: bool = field(default=False, compare=False)  # its annotator is

@@ -16,6 +16,18 @@ class NotAllowed(RatcotError):
     """The signed-in person may not do this."""
 
 
+class NotOpen(NotAllowed):
+    """The study does not take this answer, whoever is signed in."""
+
+
+class Stale(RatcotError):
+    """The answer would replace a newer one that its sender has not seen."""
+
+    def __init__(self, label: str, marks: tuple[int, ...] | None, revision: int) -> None:
+        super().__init__("You have answered this document since, in another tab. Choose which answer stands.")
+        self.newer = {"label": label, "rationale_sentences": marks, "revision": revision}
+
+
 class Cancelled(Exception):
     """Someone cancelled the running job."""
 

@@ -3,8 +3,14 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-JobKind = Literal["infer", "train"]
+JobKind = Literal["infer", "train", "translate"]
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
+
+
+@dataclass(frozen=True)
+class TranslateRequest:
+    translator: str | None = None  # None: the usual one for the language pair
+    device: str = "auto"
 
 
 @dataclass(frozen=True)

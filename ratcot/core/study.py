@@ -1,11 +1,11 @@
-"""A study, and the people who sign in to it."""
+"""A study."""
 
 import unicodedata
 from dataclasses import dataclass
 
 from ratcot.core.errors import RatcotError
+from ratcot.core.rules import Rules
 
-RESEARCHER = "researcher"  # the name that the researcher's own annotations carry
 _LONGEST_NAME = 100
 _LANGUAGE_NAMES = {
     "de": "German",
@@ -27,32 +27,12 @@ class Study:
     target_language: str
     labels: tuple[str, ...]
     guidelines: str
-    annotations_per_document: int
+    rules: Rules
     is_demo: bool
 
     @property
     def languages(self) -> tuple[str, str]:
         return self.language, self.target_language
-
-
-@dataclass(frozen=True)
-class Person:
-    """Someone who is signed in: an annotator of one study, or the researcher."""
-
-    name: str
-    study: str | None  # None for the researcher, who reaches every study
-
-    @property
-    def is_researcher(self) -> bool:
-        return self.study is None
-
-
-@dataclass(frozen=True)
-class AnnotatorSummary:
-    name: str
-    annotations: int
-    simulated: bool
-    invited: bool
 
 
 @dataclass(frozen=True)

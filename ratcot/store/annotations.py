@@ -1,53 +1,54 @@
-"""Annotators and their annotations. An edit is a new row, and the newest counts."""
+"""Annotations. An edit is a new row, and the newest counts."""
 
 import time
 from collections.abc import Iterator
 from typing import Any
 
 from ratcot.core.documents import Annotation
-from ratcot.core.errors import RatcotError
-from ratcot.core.study import AnnotatorSummary, Study
-from ratcot.store import documents
+from ratcot.core.people import Annotator
+from ratcot.core.study import Study
+from ratcot.store import annotators as people
+from ratcot.store import documents, offers, queue, studies
 from ratcot.store.columns import to_json, to_tuple
 from ratcot.store.database import Workspace
 
 _CURRENT = """
-    SELECT d.id, w.name, a.label, a.rationale_sentences, w.simulated
+    SELECT d.id, w.name, a.label, a.rationale_sentences, w.simulated, a.seconds, a.comment, a.language, w.excluded
     FROM documents AS d
     CROSS JOIN current_annotations AS a ON a.document = d.key
     JOIN annotators AS w ON w.key = a.annotator
     WHERE d.study = ?"""
-
-
-def annotator_key(workspace: Workspace, study: Study, name: str, *, simulated: bool = False) -> int:
-    """The annotator of that name, added if new. Call it while writing."""
-    sql = "SELECT key, simulated FROM annotators WHERE study = ? AND name = ?"
-    row = workspace.execute(sql, study.key, name).fetchone()
-    if row is None:
-        return workspace.insert("annotators", study=study.key, name=name, simulated=simulated)
-    if bool(row[1]) != simulated:
-        kind = "simulated" if row[1] else "real"
-        raise RatcotError(f"{name!r} is the name of a {kind} annotator in this study. Choose another name.")
-    return row[0]
+_SENTENCES = "SELECT length(sentence_lengths) / 4 FROM views WHERE document = ? AND is_translation = 0"
 
 
 def add(workspace: Workspace, study: Study, annotation: Annotation, submission_id: str | None = None) -> None:
     """Call it while writing."""
     document = documents.key_of(workspace, study, annotation.document)
-    annotator = annotator_key(workspace, study, annotation.worker, simulated=annotation.simulated)
-    is_edit = workspace.value("SELECT 1 FROM annotations WHERE document = ? AND annotator = ?", document, annotator)
+    annotator = people.find_or_add(workspace, study, annotation.worker, "imported", simulated=annotation.simulated)
+    if annotation.excluded and not annotator.excluded:
+        people.set_excluded(workspace, study, annotator, True)
+    if not revisions(workspace, annotator.key, document):
+        people.change(workspace, annotator, annotations=annotator.annotations + 1)
     workspace.insert(
         "annotations",
         document=document,
-        annotator=annotator,
+        annotator=annotator.key,
         label=annotation.label,
         rationale_sentences=to_json(annotation.rationale_sentences),
+        sentences=workspace.value(_SENTENCES, document),
+        language=annotation.language,
+        seconds=annotation.seconds,
         submission_id=submission_id,
         created=time.time(),
+        comment=annotation.comment,
     )
-    if not is_edit and not annotation.simulated:  # simulated annotations take no one's place
-        workspace.execute("UPDATE documents SET answers = answers + 1 WHERE key = ?", document)
-    workspace.execute("DELETE FROM leases WHERE annotator = ? AND document = ?", annotator, document)
+    offers.answer(workspace, annotator.key, document)
+    queue.place(workspace, document)
+    studies.note_change(workspace, study)
+
+
+def revisions(workspace: Workspace, annotator: int, document: int) -> int:
+    return workspace.value("SELECT count(*) FROM annotations WHERE document = ? AND annotator = ?", document, annotator)
 
 
 def was_submitted(workspace: Workspace, annotator: int, submission_id: str) -> bool:
@@ -55,33 +56,41 @@ def was_submitted(workspace: Workspace, annotator: int, submission_id: str) -> b
     return workspace.value(sql, annotator, submission_id) is not None
 
 
-def count_by(workspace: Workspace, annotator: int) -> int:
-    return workspace.value("SELECT count(DISTINCT document) FROM annotations WHERE annotator = ?", annotator)
-
-
 def current(workspace: Workspace, study: Study) -> Iterator[Annotation]:
-    return map(_annotation, workspace.rows(f"{_CURRENT} ORDER BY d.key, a.key", study.key))
+    return map(_annotation, workspace.execute(f"{_CURRENT} ORDER BY d.key, a.key", study.key))
+
+
+def counted(workspace: Workspace, study: Study) -> Iterator[Annotation]:
+    """The current annotations, without those of excluded annotators."""
+    return (annotation for annotation in current(workspace, study) if not annotation.excluded)
 
 
 def of_document(workspace: Workspace, study: Study, document: str) -> list[Annotation]:
-    rows = workspace.rows(f"{_CURRENT} AND d.id = ? ORDER BY a.key", study.key, document)
+    rows = workspace.execute(f"{_CURRENT} AND d.id = ? ORDER BY a.key", study.key, document)
     return [_annotation(row) for row in rows]
+
+
+def of_annotator(workspace: Workspace, study: Study, document: str, annotator: int) -> Annotation | None:
+    sql = f"{_CURRENT} AND d.id = ? AND a.annotator = ?"
+    row = workspace.execute(sql, study.key, document, annotator).fetchone()
+    return None if row is None else _annotation(row)
 
 
 def last_key(workspace: Workspace) -> int:
     return workspace.value("SELECT coalesce(max(key), 0) FROM annotations")
 
 
-def annotators(workspace: Workspace, study: Study) -> list[AnnotatorSummary]:
-    rows = workspace.execute(
-        """SELECT name, (SELECT count(DISTINCT document) FROM annotations WHERE annotator = w.key),
-                  simulated, EXISTS (SELECT 1 FROM tokens WHERE annotator = w.key)
-           FROM annotators AS w WHERE study = ? ORDER BY simulated, name""",
-        study.key,
+def last_change(workspace: Workspace, study: Study) -> int:
+    """Rises with every annotation that is added or deleted, and with every exclusion or readmission."""
+    return workspace.value("SELECT changes FROM studies WHERE key = ?", study.key)
+
+
+def annotators(workspace: Workspace, study: Study) -> list[Annotator]:
+    return people.by_name(workspace, study)
+
+
+def _annotation(row: tuple[Any, ...]) -> Annotation:
+    document, worker, label, marks, simulated, seconds, comment, language, excluded = row
+    return Annotation(
+        document, worker, label, to_tuple(marks), bool(simulated), seconds, comment, language, bool(excluded)
     )
-    return [AnnotatorSummary(name, count, bool(fake), bool(invited)) for name, count, fake, invited in rows]
-
-
-def _annotation(row: dict[str, Any]) -> Annotation:
-    marks = to_tuple(row["rationale_sentences"])
-    return Annotation(row["id"], row["name"], row["label"], marks, bool(row["simulated"]))

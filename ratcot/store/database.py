@@ -37,6 +37,7 @@ class Workspace:
         self.folder = Path(chosen).expanduser().resolve()
         self.cache_folder = self.folder / "cache"
         self._local = threading.local()
+        self._writer = threading.RLock()  # threads queue here, since SQLite makes them sleep and poll
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._migrate()
@@ -62,7 +63,7 @@ class Workspace:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """A transaction that takes the write lock at once: one that upgrades later fails under contention."""
-        with self._transaction("BEGIN IMMEDIATE"):
+        with self._writer, self._transaction("BEGIN IMMEDIATE"):
             yield
 
     @contextmanager
@@ -72,7 +73,7 @@ class Workspace:
             yield
 
     def execute(self, sql: str, *parameters: Any) -> sqlite3.Cursor:
-        return self.db.execute(sql, parameters)
+        return self.db.conn.execute(sql, parameters)
 
     def rows(self, sql: str, *parameters: Any) -> Iterator[dict[str, Any]]:
         return iter(self.db.query(sql, parameters))

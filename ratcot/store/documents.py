@@ -10,6 +10,7 @@ from typing import Any
 
 from ratcot.core.documents import Document, Translation, View
 from ratcot.core.study import Study
+from ratcot.store import queue
 from ratcot.store.columns import INTS, pack, to_json, to_tuple, unpack, unpack_pairs
 from ratcot.store.database import Workspace
 
@@ -19,6 +20,7 @@ def add(workspace: Workspace, study: Study, document: Document) -> None:
         "documents", study=study.key, id=document.id, tokenized=document.tokenized, **_gold(document)
     )
     _add_view(workspace, key, document.source, None)
+    queue.place(workspace, key)
 
 
 def update_gold(workspace: Workspace, study: Study, document: Document) -> None:
@@ -27,7 +29,9 @@ def update_gold(workspace: Workspace, study: Study, document: Document) -> None:
 
 def add_translation(workspace: Workspace, study: Study, document: str, translation: Translation) -> int:
     """Returns the new view's key."""
-    return _add_view(workspace, key_of(workspace, study, document), translation.view, translation)
+    key = key_of(workspace, study, document)
+    queue.place(workspace, key)  # those who read the translation have passed it over
+    return _add_view(workspace, key, translation.view, translation)
 
 
 def key_of(workspace: Workspace, study: Study, document: str) -> int:

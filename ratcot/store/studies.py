@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+from ratcot.core.rules import Rules
 from ratcot.core.study import Study, StudyCounts
 from ratcot.store.database import Workspace
 
@@ -33,9 +34,24 @@ def configure(workspace: Workspace, study: Study) -> None:
         "studies",
         study.key,
         guidelines=study.guidelines,
-        annotations_per_document=study.annotations_per_document,
+        rules=json.dumps(vars(study.rules)),
         is_demo=study.is_demo,
     )
+
+
+def note_change(workspace: Workspace, study: Study) -> None:
+    """Say that the annotations that count are no longer the same."""
+    workspace.execute("UPDATE studies SET changes = changes + 1 WHERE key = ?", study.key)
+
+
+def document_count(workspace: Workspace, study: Study) -> int:
+    return workspace.value("SELECT count(*) FROM documents WHERE study = ?", study.key)
+
+
+def untranslated_count(workspace: Workspace, study: Study) -> int:
+    sql = """SELECT count(*) FROM documents AS d
+             WHERE study = ? AND NOT EXISTS (SELECT 1 FROM views WHERE document = d.key AND is_translation = 1)"""
+    return workspace.value(sql, study.key)
 
 
 def counts(workspace: Workspace, study: Study) -> StudyCounts:
@@ -61,6 +77,6 @@ def _study(row: dict[str, Any]) -> Study:
         target_language=row["target_language"],
         labels=tuple(json.loads(row["labels"])),
         guidelines=row["guidelines"],
-        annotations_per_document=row["annotations_per_document"],
+        rules=Rules(**json.loads(row["rules"])),
         is_demo=bool(row["is_demo"]),
     )

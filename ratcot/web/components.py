@@ -7,26 +7,30 @@ from urllib.parse import quote
 import streamlit as st
 
 from ratcot.core.resources import APP_FOLDER
-from ratcot.core.study import Person, Study
+from ratcot.core.people import Person
+from ratcot.core.study import Study
+from ratcot.web import session
+from ratcot.workspace.assigning import browser_key
 
 
 @cache
 def _component(name: str) -> Any:
-    sources = {kind: APP_FOLDER / "assets" / f"{name}.{kind}" for kind in ("html", "css", "js")}
-    html, css, js = (path.read_text("utf-8") if path.exists() else None for path in sources.values())
+    """Streamlit takes one text of each kind, so a component's files are joined."""
+    files = (sorted((APP_FOLDER / "assets").glob(f"{name}*.{kind}")) for kind in ("html", "css", "js"))
+    html, css, js = ("\n".join(path.read_text("utf-8") for path in paths) or None for paths in files)
     return st.components.v2.component(f"ratcot_{name}", html=html, css=css, js=js)
 
 
 def annotation_form(study: Study, person: Person) -> None:
     """It fetches and posts by itself, so annotating causes no rerun."""
+    uid = browser_key(session.workspace(), study, person)
     data = {
         "api": f"/api/studies/{quote(study.name, safe='')}",
-        "annotator": person.name,
-        "language": study.language,
-        "labels": study.labels,
-        "guidelines": study.guidelines,
+        "worker": person.name,
+        "uid": uid,
+        "canLeave": not person.is_researcher,
     }
-    _component("annotate")(data=data, key=f"annotate-{study.key}")
+    _component("annotate")(data=data, key=f"annotate-{uid}")
 
 
 def heatmap(html: str, key: str) -> None:

@@ -10,7 +10,7 @@ from ratcot.web import session
 from ratcot.workspace import access
 
 # Streamlit would serve downloads to anyone who has their address, and take uploads from any visitor.
-_RESEARCHER_PATHS = ("/media", "/_stcore/upload_file")
+_RESEARCHER_PATHS = ("/media", "/_stcore/upload_file", "/_stcore/metrics")
 
 
 class Guard:

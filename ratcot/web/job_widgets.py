@@ -11,6 +11,7 @@ from ratcot.web import session, text
 from ratcot.workspace.jobs import cancel_job, study_jobs
 
 _REFRESH_SECONDS = 1.5
+_NAMES = {"train": "Training", "translate": "Translation"}
 
 
 def when(moment: float) -> str:
@@ -46,7 +47,7 @@ def show_unfinished(study: Study, jobs: list[Job]) -> None:
 def show_job(study: Study, job: Job) -> None:
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            what = f"Consensus by {job.request['method']}" if job.kind == "infer" else "Training"
+            what = _NAMES.get(job.kind) or f"Consensus by {job.request['method']}"
             st.markdown(f"**{what}** · job {job.key} · {when(job.created)}", width="stretch")
             if job.device:
                 st.badge(job.device, icon=":material/memory:", color="gray")

@@ -9,14 +9,23 @@ from ratcot.web import session
 _PAGES = {
     "overview": ("Overview", "home"),
     "documents": ("Documents", "description"),
+    "settings": ("Settings", "tune"),
     "annotators": ("Annotators", "group"),
     "annotate": ("Annotate", "ink_highlighter"),
+    "monitor": ("Monitor", "speed"),
     "crowd": ("Crowd", "how_to_vote"),
     "train": ("Train", "monitoring"),
     "explore": ("Explore", "compare"),
     "jobs": ("Jobs", "pending_actions"),
     "new_study": ("New study", "add"),
+    "researchers": ("Researchers", "key"),
 }
+_WITHOUT_STUDY = ("new_study", "researchers")
+# On a phone, Streamlit's bar and margins would take a quarter of the screen.
+_ONLY_THE_FORM = """<style>
+    [data-testid=stHeader] { display: none }
+    [data-testid=stMainBlockContainer] { padding-top: .75rem; padding-bottom: 1rem }
+</style>"""
 _DEMO_NOTE = (
     "The demo's reviews and their French are **model-written** and **model-labelled**. "
     "Annotators whose names begin with “simulated” are **simulated**. All results are computed on this machine."
@@ -30,15 +39,17 @@ def show_page() -> None:
     if person is None:
         st.navigation([st.Page(_signed_out, title="ratcot")], position="hidden").run()
     elif not person.is_researcher:
+        st.html(_ONLY_THE_FORM)
         st.navigation([_page("annotate")], position="hidden").run()
     else:
         st.logo(logo, size="large", icon_image=icon)
         has_study = session.choose_study()
-        page = st.navigation([_page(name) for name in (_PAGES if has_study else ["new_study"])])
+        page = st.navigation([_page(name) for name in (_PAGES if has_study else _WITHOUT_STUDY)], expanded=True)
         if wanted := st.session_state.pop("next_page", None):
             st.switch_page(_page(wanted))
         if has_study and session.researcher_study().is_demo:
             st.sidebar.caption(_DEMO_NOTE)
+        st.sidebar.button("Sign out", icon=":material/logout:", type="tertiary", on_click=session.sign_out)
         page.run()
 
 

@@ -1,90 +1,83 @@
-"""Sign-in, and the JSON routes that the annotation component talks to."""
+"""The JSON routes that the annotation component talks to. Those whose names begin with `_` are private."""
 
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import asdict
-from functools import wraps
-from html import escape
-from urllib.parse import urlencode
+from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from ratcot.core.errors import NotAllowed, NotSignedIn, RatcotError
-from ratcot.core.study import Person, Study
-from ratcot.web import session
-from ratcot.workspace import access, annotating
+from ratcot.core.people import Person
+from ratcot.core.study import Study
+from ratcot.web import joining, session
+from ratcot.web.replies import body_of, with_refusals
+from ratcot.workspace import access, annotating, assigning
+from ratcot.workspace.steps import Form, Step
+from ratcot.workspace.studies import Workspace, document_count
 
-_LONGEST_BODY = 1 << 20
-_PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
-_REFUSAL_PAGE = (
-    '<!doctype html><html lang="en"><meta name="viewport" content="width=device-width"><title>ratcot</title>'
-    '<p style="font: 1.2rem system-ui; margin: 4rem auto; max-width: 32rem; padding: 1rem">{}</p></html>'
-)
-
-Endpoint = Callable[[Request], Awaitable[Response]]
+# Each gets a POST's JSON object, or a GET's query.
+Action = Callable[[Workspace, Study, Person, dict[str, Any]], Step | dict[str, Any]]
 
 
-def _with_refusals(endpoint: Endpoint) -> Endpoint:
-    @wraps(endpoint)
-    async def answer(request: Request) -> Response:
-        try:
-            response = await endpoint(request)
-        except RatcotError as error:
-            status = 401 if isinstance(error, NotSignedIn) else 403 if isinstance(error, NotAllowed) else 400
-            if "text/html" in request.headers.get("accept", ""):  # a person opened a link
-                response = HTMLResponse(_REFUSAL_PAGE.format(escape(str(error))), status)
-            else:
-                response = JSONResponse({"message": str(error)}, status)
-        response.headers.update(_PRIVATE)
-        return response
-
-    return answer
+def _next(workspace: Workspace, study: Study, person: Person, _: dict[str, Any]) -> Step:
+    return assigning.next_step(workspace, study, person)
 
 
-async def _join(request: Request) -> Response:
-    cookie = await run_in_threadpool(access.sign_in, session.workspace(), request.query_params.get("token", ""))
-    study = request.query_params.get("study")
-    response = RedirectResponse(f"/?{urlencode({'study': study})}" if study else "/", status_code=303)
-    secure = request.url.scheme == "https"
-    response.set_cookie(session.COOKIE, cookie, access.SIGN_IN_SECONDS, httponly=True, samesite="lax", secure=secure)
-    return response
+def _form(workspace: Workspace, study: Study, *_: object) -> dict[str, Any]:
+    form = Form.of(study)
+    return asdict(form) | {"version": form.version, "documents": document_count(workspace, study)}
 
 
-async def _next(request: Request) -> Response:
-    study, person = await run_in_threadpool(_asker, request)
-    return JSONResponse(asdict(await run_in_threadpool(annotating.next_document, session.workspace(), study, person)))
+def _earlier(workspace: Workspace, study: Study, person: Person, query: dict[str, Any]) -> dict[str, Any]:
+    back = query.get("back", "")
+    if not (back.isascii() and back.isdigit() and len(back) < 10 and int(back) > 0):
+        raise RatcotError("'back' must be a number from 1.")
+    earlier = annotating.earlier_answer(workspace, study, person, int(back))
+    return asdict(earlier) if earlier else {"document": None}
 
 
-async def _annotate(request: Request) -> Response:
-    study, person = await run_in_threadpool(_asker, request)
-    answer = await _json_body(request)
-    return JSONResponse(asdict(await run_in_threadpool(annotating.submit, session.workspace(), study, person, answer)))
+def _route(name: str, method: str, action: Action) -> Route:
+    def act(request: Request, body: bytes | None) -> Response:
+        workspace = session.workspace()
+        person = access.signed_in(workspace, request.cookies.get(session.COOKIE))
+        if person is None:
+            raise NotSignedIn("You are not signed in. Open your invitation link again.")
+        study = access.study_for(workspace, person, request.path_params["study"])
+        given = dict(request.query_params) if body is None else _parsed(body)
+        if given.get("worker", person.name) != person.name:
+            raise NotAllowed("Someone else has signed in to this browser. Open your own link again to go on.")
+        result = action(workspace, study, person, given)
+        if isinstance(result, Step):
+            result = {key: value for key, value in asdict(result).items() if value is not None or key == "document"}
+        return JSONResponse(result)
+
+    async def endpoint(request: Request) -> Response:
+        return await run_in_threadpool(act, request, await body_of(request) if method == "POST" else None)
+
+    return Route(f"/api/studies/{{study}}/{name}", with_refusals(endpoint), methods=[method])
 
 
-def _asker(request: Request) -> tuple[Study, Person]:
-    person = access.signed_in(session.workspace(), request.cookies.get(session.COOKIE))
-    if person is None:
-        raise NotSignedIn("You are not signed in. Open your invitation link again.")
-    return access.study_for(session.workspace(), person, request.path_params["study"]), person
-
-
-async def _json_body(request: Request) -> object:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > _LONGEST_BODY:
-            raise RatcotError("The request is larger than 1 MB. Send one annotation at a time.")
+def _parsed(body: bytes) -> dict[str, Any]:
     try:
-        return json.loads(body)
+        parsed = json.loads(body)
     except (ValueError, RecursionError) as error:
         raise RatcotError("The request is not valid JSON. Send one JSON object.") from error
+    if not isinstance(parsed, dict):
+        raise RatcotError("Send a JSON object, such as one with submission_id, document, label and rationale_sentences.")
+    return parsed
 
 
 ROUTES = [
-    Route("/join", _with_refusals(_join)),
-    Route("/api/studies/{study}/next", _with_refusals(_next)),
-    Route("/api/studies/{study}/annotations", _with_refusals(_annotate), methods=["POST"]),
+    Route("/join", with_refusals(joining.join), methods=["GET", "POST"]),
+    Route("/_leave", with_refusals(joining.leave), methods=["POST"]),
+    _route("next", "GET", _next),
+    _route("annotations", "POST", annotating.submit),
+    _route("_form", "GET", _form),
+    _route("_earlier", "GET", _earlier),
+    _route("_skips", "POST", annotating.skip),
+    _route("_consent", "POST", annotating.consent),
 ]

@@ -4,7 +4,8 @@ from functools import cache
 
 import streamlit as st
 
-from ratcot.core.study import Person, Study
+from ratcot.core.people import Person
+from ratcot.core.study import Study
 from ratcot.workspace import access
 from ratcot.workspace.studies import Workspace, all_studies
 
@@ -57,6 +58,5 @@ def switch_study(study: Study) -> None:
     st.session_state["next_study"] = study.name
 
 
-def base_url() -> str:
-    """The server's address as this browser reaches it."""
-    return "/".join((st.context.url or "").split("/")[:3])
+def sign_out() -> None:
+    access.sign_out(workspace(), st.context.cookies.get(COOKIE))

@@ -14,19 +14,22 @@ import streamlit as st
 from streamlit.web import cli
 
 from ratcot.core.resources import APP_FOLDER
-from ratcot.web import session
-from ratcot.workspace import access
+from ratcot.web import addresses, session
+from ratcot.workspace import inviting
 from ratcot.workspace.processes import start_worker
 
 # Streamlit imports app.py by itself and passes it nothing, so `launch` leaves the study to open here.
 _OPEN_STUDY = "_RATCOT_OPEN_STUDY"
 _WORKER_CHECK_SECONDS = 2
+_SWITCH_SECONDS = 0.0002
 
 
-def launch(host: str, port: int, open_study: str | None) -> None:
+def launch(host: str, port: int, open_study: str | None, base_url: str | None) -> None:
     """The same as `streamlit run app.py`. With `open_study`, a browser opens on that study."""
     if open_study:
         os.environ[_OPEN_STUDY] = open_study
+    if base_url:
+        os.environ[addresses.BASE_URL] = base_url
     arguments = ["run", str(APP_FOLDER / "app.py"), f"--server.address={host}", f"--server.port={port}"]
     # Invoked directly, since Streamlit's own entry point turns Ctrl+C into an error.
     with suppress(KeyboardInterrupt), cli.main.make_context("streamlit", arguments) as context:
@@ -35,6 +38,8 @@ def launch(host: str, port: int, open_study: str | None) -> None:
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    # An answer runs some forty queries, and after each must win the interpreter back from any busy page.
+    sys.setswitchinterval(_SWITCH_SECONDS)
     _announce()
     keeper = asyncio.create_task(_keep_worker())
     try:
@@ -60,10 +65,7 @@ async def _keep_worker() -> None:
 
 
 def _announce() -> None:
-    host = st.get_option("server.address")
-    host = "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    scheme = "https" if st.get_option("server.sslCertFile") else "http"
-    link = access.researcher_link(session.workspace(), f"{scheme}://{host}:{st.get_option('server.port')}")
+    link = inviting.researcher_link(session.workspace(), addresses.own_address())
     study = os.environ.get(_OPEN_STUDY)
     if study:
         link += f"&{urlencode({'study': study})}"

@@ -8,8 +8,6 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-import torch
-
 from ratcot.core.documents import Annotation, Document
 from ratcot.core.errors import RatcotError
 from ratcot.core.learning import Alignment, Example
@@ -21,13 +19,12 @@ from ratcot.cotraining.rounds import Data, Experiment
 from ratcot.formats.native import to_row
 from ratcot.neural.devices import choose_device, describe_device
 from ratcot.neural.hub import find_model
-from ratcot.neural.translator import find_translator
 from ratcot.store import annotations, documents, runs
 from ratcot.worker.context import JobContext
 from ratcot.worker.examples import consensus_method, make_examples
 from ratcot.worker.features import open_features
 from ratcot.worker.recording import Recorder
-from ratcot.worker.translating import translate
+from ratcot.worker.translating import with_translations
 
 
 def run(context: JobContext, request: TrainRequest) -> None:
@@ -35,7 +32,7 @@ def run(context: JobContext, request: TrainRequest) -> None:
     device = choose_device(request.device)
     with workspace.reading():
         texts = list(documents.in_order(workspace, study))
-        answers = list(annotations.current(workspace, study))
+        answers = list(annotations.counted(workspace, study))
         views = documents.translation_keys(workspace, study)
     plan = plan_run(texts, answers, study.labels, request)
     preset = request.resolve(pairs=all(document.source.sentence_count == 2 for document in texts))
@@ -45,7 +42,7 @@ def run(context: JobContext, request: TrainRequest) -> None:
 
     progress.stage("Fetching the encoder")
     features = open_features(workspace, find_model(preset.encoder), preset.feature_layers, device)
-    texts = _translated(context, texts, views, request.translator, device)
+    texts = with_translations(context, texts, views, request.translator, device)
     features.prepare_pairs(texts, progress)
     alignments = {document.id: features.alignment(document) for document in texts}
     examples = make_examples(context, request, plan, texts, answers, features)
@@ -71,33 +68,6 @@ def run(context: JobContext, request: TrainRequest) -> None:
         report = part_of(progress.reach, seed, 1)
         for trained in Experiment(data[seed], new_learner, plan.arms, preset.rounds, report).run():
             recorder.record(seed, trained)
-
-
-def _translated(
-    context: JobContext,
-    texts: Sequence[Document],
-    views: dict[str, int],
-    name: str | None,
-    device: torch.device,
-) -> list[Document]:
-    """Translate and store what has no translation, adding the new views' keys to `views`.
-
-    Naming a translator also replaces what another model translated, but never a supplied translation.
-    """
-    workspace, study, progress = context.workspace, context.study, context.progress
-    if name is None and all(document.translation for document in texts):
-        return list(texts)
-    progress.stage("Fetching the translator")
-    model = find_translator(name, study.languages, progress)
-    todo = [d for d in texts if not d.translation or (name and d.translation.translator not in (None, str(model)))]
-    done = {}
-    for shard in translate(workspace, study, todo, model, device, progress) if todo else ():
-        with workspace.writing():
-            for document in shard:
-                assert document.translation is not None
-                views[document.id] = documents.add_translation(workspace, study, document.id, document.translation)
-                done[document.id] = document
-    return [done.get(document.id, document) for document in texts]
 
 
 def _data(plan: Plan, seed: int, examples: Mapping[str, Example], alignments: Mapping[str, Alignment]) -> Data:

@@ -6,17 +6,54 @@ from dataclasses import replace
 import torch
 
 from ratcot.core.documents import Document
+from ratcot.core.jobs import TranslateRequest
 from ratcot.core.progress import Progress
 from ratcot.core.study import Study
+from ratcot.neural.devices import choose_device, describe_device
 from ratcot.neural.hub import Pretrained
-from ratcot.neural.translator import Translator
+from ratcot.neural.translator import Translator, find_translator
+from ratcot.store import documents as stored
 from ratcot.store.database import Workspace
+from ratcot.worker.context import JobContext
 from ratcot.worker.features import shards
 
 _SHARD_WORDS = 6_000
 
 
-def translate(
+def run(context: JobContext, request: TranslateRequest) -> None:
+    device = choose_device(request.device)
+    context.progress.device(describe_device(device))
+    with_translations(context, list(stored.in_order(context.workspace, context.study)), {}, request.translator, device)
+
+
+def with_translations(
+    context: JobContext,
+    texts: Sequence[Document],
+    views: dict[str, int],
+    name: str | None,
+    device: torch.device,
+) -> list[Document]:
+    """Translate and store what has no translation, adding the new views' keys to `views`.
+
+    Naming a translator also replaces what another model translated, but never a supplied translation.
+    """
+    workspace, study, progress = context.workspace, context.study, context.progress
+    if name is None and all(document.translation for document in texts):
+        return list(texts)
+    progress.stage("Fetching the translator")
+    model = find_translator(name, study.languages, progress)
+    todo = [d for d in texts if not d.translation or (name and d.translation.translator not in (None, str(model)))]
+    done = {}
+    for shard in _translate(workspace, study, todo, model, device, progress) if todo else ():
+        with workspace.writing():
+            for document in shard:
+                assert document.translation is not None
+                views[document.id] = stored.add_translation(workspace, study, document.id, document.translation)
+                done[document.id] = document
+    return [done.get(document.id, document) for document in texts]
+
+
+def _translate(
     workspace: Workspace,
     study: Study,
     documents: Sequence[Document],

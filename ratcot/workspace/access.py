@@ -1,41 +1,57 @@
-"""Links, sign-ins and who may reach which study."""
+"""Sign-ins, and who may reach which study."""
 
-from urllib.parse import urlsplit
+import re
+import unicodedata
+from collections.abc import Mapping
 
 from ratcot.core.errors import NotAllowed, NotSignedIn, RatcotError
-from ratcot.core.study import RESEARCHER, Person, Study, checked_name
-from ratcot.store import annotations, studies, tokens
+from ratcot.core.people import Link, Person, is_researcher_name
+from ratcot.core.rules import Rules
+from ratcot.core.study import Study, checked_name
+from ratcot.store import annotators, links, studies
 from ratcot.store.database import Workspace
+from ratcot.workspace.inviting import DAY, PROLIFIC_FIELDS, invite
 
-_DAY = 24 * 3600
-SIGN_IN_SECONDS = 365 * _DAY
-_RESEARCHER_LINK_SECONDS = 7 * _DAY  # it lands in terminals and logs, and every start prints a new one
-
-
-def researcher_link(workspace: Workspace, base_url: str) -> str:
-    return _join_address(base_url) + tokens.issue(workspace, "link", None, _RESEARCHER_LINK_SECONDS)
+__all__ = ["invite", "open_link", "sign_in", "sign_out", "signed_in", "study_for"]
 
 
-def invite(workspace: Workspace, study: Study, name: str, base_url: str) -> str:
-    """A personal link. Inviting a known name again gives another link for the same annotator."""
-    name, address = checked_name(name, "annotator"), _join_address(base_url)
-    if name == RESEARCHER:
-        raise RatcotError(f"The name {name!r} is kept for the researcher's own annotations. Choose another.")
+def open_link(workspace: Workspace, token: str) -> Link:
+    link = links.by_token(workspace, token)
+    if link is None or link.state != "valid":
+        state = {"expired": "has expired", "revoked": "was revoked"}[link.state] if link else "is incomplete or unknown"
+        raise NotSignedIn(f"This link {state}. Ask the researcher for a new one.")
+    return link
+
+
+def sign_in(workspace: Workspace, token: str, given: Mapping[str, str] | None = None, cookie: str | None = None) -> str:
+    """Trade a link's secret for a cookie's, in place of the browser's present `cookie`.
+
+    `given` holds the name that the visitor of an open link picked, or what Prolific put in the address.
+    """
     with workspace.writing():
-        return address + tokens.issue(workspace, "link", annotations.annotator_key(workspace, study, name), None)
-
-
-def sign_in(workspace: Workspace, link_token: str) -> str:
-    """Trade a link's secret for a cookie's."""
-    found = tokens.holder(workspace, "link", link_token)
-    if found is None:
-        raise NotSignedIn("This link is incomplete, unknown or expired. Ask the researcher for a new one.")
-    return tokens.issue(workspace, "sign-in", found[1], SIGN_IN_SECONDS)
+        link = open_link(workspace, token)
+        name, rules = link.name, Rules()
+        if link.study is not None:
+            study = studies.find(workspace, link.study)
+            assert study is not None
+            rules, visitor = study.rules, signed_in(workspace, cookie)
+            known = visitor.name if visitor and visitor.study == study.name else None
+            if link.kind == "open":
+                name = _newcomer(workspace, study, (given or {}).get("name", ""), known)
+            elif link.kind == "prolific":
+                name = _participant(workspace, study, given or {}, known)
+        assert name is not None
+        sign_out(workspace, cookie)
+        return links.add_sign_in(workspace, link, name, rules.sign_in_days * DAY)
 
 
 def signed_in(workspace: Workspace, cookie: str | None) -> Person | None:
-    found = tokens.holder(workspace, "sign-in", cookie) if cookie else None
-    return found[0] if found else None
+    return links.signed_in(workspace, cookie) if cookie else None
+
+
+def sign_out(workspace: Workspace, cookie: str | None) -> None:
+    if cookie:
+        links.end_sign_in(workspace, cookie)
 
 
 def study_for(workspace: Workspace, person: Person, name: str) -> Study:
@@ -46,11 +62,49 @@ def study_for(workspace: Workspace, person: Person, name: str) -> Study:
     return study
 
 
-def _join_address(base_url: str) -> str:
-    try:
-        parts = urlsplit(base_url.strip())
-    except ValueError:
-        parts = urlsplit("")
-    if parts.scheme not in ("http", "https") or not parts.netloc or parts.path.strip("/") or parts.query:
-        raise RatcotError(f"{base_url!r} is not a server's address. Give one like http://localhost:8501.")
-    return f"{parts.scheme}://{parts.netloc}/join?token="
+def _newcomer(workspace: Workspace, study: Study, name: str, known: str | None) -> str:
+    """A name only ever makes a new annotator, unless this browser is signed in under it."""
+    name = " ".join(name.split())
+    if name == known:
+        return name
+    if not _likeness(name):
+        raise RatcotError("Enter a name.")
+    _require_open(study)
+    taken = {_likeness(annotator.name) for annotator in annotators.by_name(workspace, study)}
+    looks_like_prolific = re.fullmatch("[0-9a-f]{24}", name)  # it would lock that participant out
+    if _likeness(checked_name(name, "annotator")) in taken or is_researcher_name(name) or looks_like_prolific:
+        raise RatcotError(
+            "That name is taken. Choose another. If it is yours, go on in the browser that you began in, "
+            "or ask the researcher for a personal link."
+        )
+    return annotators.find_or_add(workspace, study, name, "open").name
+
+
+def _participant(workspace: Workspace, study: Study, given: Mapping[str, str], known: str | None) -> str:
+    """A participant's id is no secret, so coming back also takes their session's id or their browser."""
+    for field in PROLIFIC_FIELDS:
+        if not re.fullmatch(r"[\w-]{1,64}", given.get(field, ""), re.ASCII):
+            raise RatcotError(f"This address has no valid {field}. Open the study from Prolific, which fills it in.")
+    name, prolific_study, session = (given[field] for field in PROLIFIC_FIELDS)
+    found = annotators.find(workspace, study, name)
+    if found is None and not is_researcher_name(name):
+        _require_open(study)
+        found = annotators.find_or_add(workspace, study, name, "prolific")
+        annotators.change(workspace, found, prolific_study=prolific_study, prolific_session=session)
+    elif found is None or (found.prolific_session != session and name != known):
+        raise NotAllowed(
+            "This Prolific id has already joined in another session. Open the study from that submission, "
+            "or ask the researcher for a personal link."
+        )
+    return name
+
+
+def _require_open(study: Study) -> None:
+    if study.rules.state == "closed":
+        raise NotAllowed("This study is closed, and takes no one new.")
+
+
+def _likeness(name: str) -> str:
+    """Names that a reader would take for the same."""
+    visible = "".join(c for c in unicodedata.normalize("NFKC", name) if unicodedata.category(c) != "Cf")
+    return " ".join(visible.casefold().split())

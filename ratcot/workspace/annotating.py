@@ -1,68 +1,128 @@
-"""Hand out documents, and take annotations in."""
+"""Takes in what annotators do. Each call can be repeated without harm, and answers with their next step."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import replace
 from typing import Any
 
 from ratcot.core.documents import Annotation
-from ratcot.core.errors import NotAllowed, RatcotError
-from ratcot.core.labels import match_label
-from ratcot.core.study import Person, Study
-from ratcot.formats.native import require_sentences_exist, sentence_indices
-from ratcot.store import annotations, documents, leases
+from ratcot.core.errors import NotOpen, RatcotError, Stale
+from ratcot.core.people import Annotator, Person
+from ratcot.core.study import Study
+from ratcot.store import annotations, annotators, documents, offers, queue
 from ratcot.store.database import Workspace
+from ratcot.store.offers import Offer
+from ratcot.workspace.answers import annotation_of, text_of
+from ratcot.workspace.assigning import annotator_of, next_step, stage_of, task_of
+from ratcot.workspace.practising import submit_practice
+from ratcot.workspace.steps import Earlier, Step
 
-_LONGEST_SUBMISSION_ID = 200
+_WHY_NOT = {
+    "consent": "you have not given your consent",
+    "declined": "you have not given your consent",
+    "practice": "the practice round comes first",
+    "failed": "the practice round was not passed",
+    "paused": "the study is paused",
+    "closed": "the study is closed",
+    "finished": "your part in the study is over",
+    "excluded": "your part in the study is over",
+    "annotate": "this document needs no more answers",
+}
 
 
-@dataclass(frozen=True)
-class Task:
-    """All that an annotator gets to see of a document: no gold, and no one's answers."""
-
-    id: str
-    sentences: list[str]
-
-
-@dataclass(frozen=True)
-class Next:
-    document: Task | None
-    done: int  # how many documents this person has annotated
-
-
-def next_document(workspace: Workspace, study: Study, person: Person) -> Next:
+def submit(workspace: Workspace, study: Study, person: Person, body: dict[str, Any]) -> Step:
+    """Store an answer once. An answer to a document that they were offered is kept however late it comes."""
+    submission_id, identifier = text_of(body, "submission_id"), text_of(body, "document")
     with workspace.writing():
-        annotator = annotations.annotator_key(workspace, study, person.name)
-        identifier = leases.take(workspace, study, annotator)
-        document = None if identifier is None else documents.find(workspace, study, identifier)
-        task = Task(document.id, document.source.sentences()) if document else None
-        return Next(task, annotations.count_by(workspace, annotator))
+        annotator = annotator_of(workspace, study, person)
+        if practised := submit_practice(workspace, study, person, annotator, body):
+            return practised
+        if not annotations.was_submitted(workspace, annotator.key, submission_id):
+            key, offer = _find(workspace, study, annotator, identifier)
+            document = documents.find(workspace, study, offer.id if offer else identifier)
+            assert document is not None
+            answer: Annotation | None = annotation_of(body, study, person, document)
+            assert answer is not None
+            if earlier := annotations.of_annotator(workspace, study, document.id, annotator.key):
+                revision = annotations.revisions(workspace, annotator.key, key)
+                answer = _revised(study, annotator, earlier, answer, revision, body.get("revision"))
+            elif offer is None or offer.state == "skipped":
+                _claim(workspace, study, annotator, key)
+            elif answer.seconds is None:
+                answer = replace(answer, seconds=max(0, time.time() - offer.since))
+            if answer:
+                annotations.add(workspace, study, answer, submission_id)
+        return next_step(workspace, study, person)
 
 
-def submit(workspace: Workspace, study: Study, person: Person, answer: Any) -> Next:
-    """Store an answer, given as parsed JSON, once. A second answer to a document is a new revision."""
-    if not isinstance(answer, dict):
-        raise RatcotError("Send a JSON object with submission_id, document, label and rationale_sentences.")
-    submission_id, identifier, label = (_text(answer, field) for field in ("submission_id", "document", "label"))
-    if answer.get("worker", person.name) != person.name:
-        raise NotAllowed(
-            "Someone else has signed in to this browser. Open your own link in a new tab, then submit again."
-        )
-    if len(submission_id) > _LONGEST_SUBMISSION_ID:
-        raise RatcotError(f"'submission_id' is too long. Keep it to {_LONGEST_SUBMISSION_ID} characters.")
+def skip(workspace: Workspace, study: Study, person: Person, body: dict[str, Any]) -> Step:
+    """The document goes back to the queue, and never to them again."""
+    identifier, reason = text_of(body, "document"), text_of(body, "reason").strip()
+    if not reason:
+        raise RatcotError("Say why you skip this document.")
     with workspace.writing():
-        annotator = annotations.annotator_key(workspace, study, person.name)
-        if not annotations.was_submitted(workspace, annotator, submission_id):
-            document = documents.find(workspace, study, identifier)
-            if document is None:
-                raise RatcotError(f"This study has no document {identifier!r}. Use the id that 'next' gave.")
-            marks = sentence_indices(answer.get("rationale_sentences"))
-            require_sentences_exist(marks, document.source.sentence_count)
-            annotation = Annotation(identifier, person.name, match_label(label, study.labels), marks)
-            annotations.add(workspace, study, annotation, submission_id)
-        return next_document(workspace, study, person)
+        annotator = annotator_of(workspace, study, person)
+        offers.skip(workspace, annotator.key, _find(workspace, study, annotator, identifier)[0], reason)
+        return next_step(workspace, study, person)
 
 
-def _text(answer: dict[str, Any], field: str) -> str:
-    value = answer.get(field)
-    if not isinstance(value, str) or not value or value.encode(errors="replace").decode() != value:
-        raise RatcotError(f"{field!r} is missing or is not text. Send it as a string.")
-    return value
+def consent(workspace: Workspace, study: Study, person: Person, body: dict[str, Any]) -> Step:
+    agreed = body.get("agreed")
+    if not isinstance(agreed, bool):
+        raise RatcotError("'agreed' must be true or false.")
+    with workspace.writing():
+        annotator = annotator_of(workspace, study, person)
+        if study.rules.consent and not annotator.consented:
+            annotators.change(workspace, annotator, consented=time.time() if agreed else None, declined=not agreed)
+        return next_step(workspace, study, person)
+
+
+def earlier_answer(workspace: Workspace, study: Study, person: Person, back: int) -> Earlier | None:
+    """With `back` 1, their answer to the document that they did last."""
+    with workspace.reading():
+        annotator = annotators.find(workspace, study, person.name)
+        offer = annotator and offers.answered_before(workspace, annotator.key, back)
+        if not annotator or not offer:
+            return None
+        _require_changes_allowed(study, annotator)
+        answer = annotations.of_annotator(workspace, study, offer.id, annotator.key)
+        assert answer is not None
+        task = task_of(workspace, study, offer, translated=person.translated)
+        revision = annotations.revisions(workspace, annotator.key, offer.document)
+        return Earlier(task, answer.label, answer.rationale_sentences, answer.comment, revision)
+
+
+def _find(workspace: Workspace, study: Study, annotator: Annotator, identifier: str) -> tuple[int, Offer | None]:
+    """The document's key, and their offer of it. A hidden id names nothing that they were not offered."""
+    offer = offers.by_handle(workspace, annotator.key, identifier)
+    key = offer.document if offer else documents.key_of(workspace, study, identifier)
+    offer = offer or offers.of_document(workspace, annotator.key, key)
+    if key is None or (offer is None and study.rules.ids_are_hidden):
+        raise RatcotError(f"This study has no document {identifier!r:.200}. Use the id that 'next' gave.")
+    return key, offer
+
+
+def _claim(workspace: Workspace, study: Study, annotator: Annotator, document: int) -> None:
+    """A document that they do not hold takes an answer only if it could be offered to them now."""
+    offers.expire_leases(workspace)
+    stage = stage_of(workspace, study, annotator)
+    if stage != "annotate" or not queue.has_room(workspace, study, document):
+        raise NotOpen(f"This answer cannot be taken, because {_WHY_NOT[stage]}.")
+    offers.hold(workspace, annotator.key, document, 0, is_check=False)
+
+
+def _revised(
+    study: Study, annotator: Annotator, earlier: Annotation, answer: Annotation, revision: int, seen: object
+) -> Annotation | None:
+    """What to store over an earlier answer. `seen` is the revision that the sender knew of, if it says."""
+    if seen is not None and seen != revision:
+        if answer == earlier and answer.comment in (None, earlier.comment):
+            return None
+        raise Stale(earlier.label, earlier.rationale_sentences, revision)
+    _require_changes_allowed(study, annotator)
+    times = [seconds for seconds in (earlier.seconds, answer.seconds) if seconds is not None]
+    return replace(answer, seconds=sum(times) if times else None)
+
+
+def _require_changes_allowed(study: Study, annotator: Annotator) -> None:
+    if annotator.excluded or study.rules.state == "closed":
+        raise NotOpen(f"Answers can no longer be changed: {_WHY_NOT['excluded' if annotator.excluded else 'closed']}.")

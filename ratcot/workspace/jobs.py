@@ -3,18 +3,22 @@
 from dataclasses import asdict
 
 from ratcot.core.errors import RatcotError
-from ratcot.core.jobs import Job, JobKind
+from ratcot.core.jobs import Job, JobKind, TranslateRequest
 from ratcot.core.settings import InferRequest, TrainRequest
 from ratcot.core.study import Study
 from ratcot.cotraining.plan import plan_run
 from ratcot.crowd.votes import NO_ANNOTATIONS
-from ratcot.store import annotations, documents, jobs
+from ratcot.store import annotations, documents, jobs, studies
 from ratcot.store.database import Workspace
 
+Request = InferRequest | TrainRequest | TranslateRequest
 
-def check_request(workspace: Workspace, study: Study, request: InferRequest | TrainRequest) -> JobKind:
+
+def check_request(workspace: Workspace, study: Study, request: Request) -> JobKind:
     """Raises what the job would, as far as that can be known without a model."""
-    answers = annotations.current(workspace, study)
+    if isinstance(request, TranslateRequest):
+        return "translate"
+    answers = annotations.counted(workspace, study)
     if isinstance(request, TrainRequest):
         plan_run(list(documents.in_order(workspace, study)), answers, study.labels, request)
         return "train"
@@ -23,8 +27,15 @@ def check_request(workspace: Workspace, study: Study, request: InferRequest | Tr
     return "infer"
 
 
-def queue_job(workspace: Workspace, study: Study, request: InferRequest | TrainRequest) -> int:
+def queue_job(workspace: Workspace, study: Study, request: Request) -> int:
     return jobs.enqueue(workspace, study, check_request(workspace, study, request), asdict(request))
+
+
+def queue_translation(workspace: Workspace, study: Study) -> None:
+    """Unless every document has a translation, or such a job is waiting already."""
+    waiting = any(job.state == "queued" for job in study_jobs(workspace, study, "translate"))
+    if not waiting and studies.untranslated_count(workspace, study):
+        queue_job(workspace, study, TranslateRequest())
 
 
 def study_jobs(workspace: Workspace, study: Study, kind: JobKind | None = None) -> list[Job]:

@@ -1,18 +1,21 @@
 """Create, find and configure studies."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from ratcot.core.errors import RatcotError
-from ratcot.core.labels import distinct_labels
+from ratcot.core.labels import distinct_labels, match_label
 from ratcot.core.study import Study, StudyCounts, checked_name
-from ratcot.store import studies
+from ratcot.store import queue, studies
 from ratcot.store.database import Workspace
+from ratcot.workspace.reserving import reserve
 
 __all__ = ["Workspace", "all_studies", "configure_study", "create_study", "get_study", "study_counts"]
 
-MOST_ANNOTATIONS_PER_DOCUMENT = 1000
+document_count = studies.document_count
+untranslated_count = studies.untranslated_count
 
 
 def create_study(workspace: Workspace, name: str, labels: Iterable[str], language: str = "en") -> Study:
@@ -56,17 +59,25 @@ def configure_study(
     workspace: Workspace,
     study: Study,
     guidelines: str | None = None,
-    annotations_per_document: int | None = None,
+    *,
+    practice_ids: Sequence[str] | None = None,
+    check_ids: Sequence[str] | None = None,
+    **changes: Any,
 ) -> Study:
-    """Change the settings that are given."""
-    if guidelines is not None:
-        study = replace(study, guidelines=guidelines)
-    if annotations_per_document is not None:
-        if not 1 <= annotations_per_document <= MOST_ANNOTATIONS_PER_DOCUMENT:
-            raise RatcotError(
-                f"A document cannot have {annotations_per_document} annotations. "
-                f"Give a number from 1 to {MOST_ANNOTATIONS_PER_DOCUMENT}."
-            )
-        study = replace(study, annotations_per_document=annotations_per_document)
-    studies.configure(workspace, study)
+    """Change what is given, and nothing else. `changes` are fields of `Rules`."""
+    with workspace.writing():
+        before = get_study(workspace, study.name)
+        if (described := changes.get("label_descriptions")) is not None:
+            given = {match_label(label, before.labels): text.strip() for label, text in described.items()}
+            merged = before.rules.label_descriptions | given
+            changes["label_descriptions"] = {label: text for label, text in merged.items() if text}
+        rules = replace(before.rules, **changes)
+        study = replace(before, guidelines=before.guidelines if guidelines is None else guidelines, rules=rules)
+        studies.configure(workspace, study)
+        if practice_ids is not None or rules.practice_size != before.rules.practice_size:
+            reserve(workspace, study, "practice", practice_ids, top_up=rules.practice_size > before.rules.practice_size)
+        if check_ids is not None or rules.check_rate != before.rules.check_rate:
+            reserve(workspace, study, "check", check_ids, top_up=False)
+        if rules.stop_at_confidence is None and before.rules.stop_at_confidence is not None:
+            queue.set_resting(workspace, study, ())
     return study

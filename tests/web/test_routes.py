@@ -41,13 +41,15 @@ def test_a_link_sets_a_cookie_that_scripts_cannot_read(server):
 
 
 def test_an_annotator_gets_sentences_and_nothing_else_until_none_are_left(annotator):
-    assert annotator.get(f"{API}/next").json() == {
-        "document": {key: ROWS[0][key] for key in ("id", "sentences")},
-        "done": 0,
+    first = annotator.get(f"{API}/next").json()
+    assert first.keys() == {"document", "done", "stage", "form"}
+    assert first["document"] == {key: ROWS[0][key] for key in ("id", "sentences")} | {
+        "paragraphs": [0],
+        "language": "en",
     }
     assert annotator.post(f"{API}/annotations", json=ANSWER).json()["document"]["id"] == ROWS[1]["id"]
     last = annotator.post(f"{API}/annotations", json=ANSWER | {"submission_id": "2", "document": ROWS[1]["id"]})
-    assert (last.status_code, last.json()) == (200, {"document": None, "done": 2})
+    assert (last.status_code, last.json()) == (200, first | {"document": None, "done": 2, "stage": "finished"})
 
 
 def test_outsiders_are_refused_with_a_json_message(server, annotator):

@@ -3,11 +3,12 @@ from collections import Counter
 import pytest
 
 from ratcot.core.errors import RatcotError
-from ratcot.core.study import Person
+from ratcot.core.people import Person
 from ratcot.store import annotations
 from ratcot.store.database import Workspace
 from ratcot.workspace import access, results
-from ratcot.workspace.annotating import next_document, submit
+from ratcot.workspace.annotating import submit
+from ratcot.workspace.assigning import next_step
 from ratcot.workspace.demo import prepare_demo
 from ratcot.workspace.jobs import study_jobs
 from ratcot.workspace.studies import create_study
@@ -42,7 +43,7 @@ def test_the_demo_is_seeded_ships_no_results_and_is_set_up_once(workspace, tmp_p
 def test_simulated_annotations_leave_every_document_open_to_real_people(workspace):
     study, person = prepare_demo(workspace), Person("visitor", "demo")
     with workspace.writing():
-        step = next_document(workspace, study, person)
+        step = next_step(workspace, study, person)
         while step.document:
             answer = {"submission_id": str(step.done), "document": step.document.id, "label": "positive"}
             step = submit(workspace, study, person, answer)

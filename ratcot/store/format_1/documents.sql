@@ -5,7 +5,8 @@ CREATE TABLE studies (
     target_language TEXT NOT NULL,
     labels TEXT NOT NULL,
     guidelines TEXT NOT NULL DEFAULT '',
-    annotations_per_document INTEGER NOT NULL DEFAULT 3,
+    rules TEXT NOT NULL DEFAULT '{}',
+    changes INTEGER NOT NULL DEFAULT 0,
     is_demo INTEGER NOT NULL DEFAULT 0,
     created REAL NOT NULL
 );
@@ -13,7 +14,6 @@ CREATE TABLE documents (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
     study INTEGER NOT NULL REFERENCES studies ON DELETE CASCADE,
     id TEXT NOT NULL,
-    answers INTEGER NOT NULL DEFAULT 0,
     label TEXT,
     split TEXT,
     tokenized INTEGER NOT NULL,
@@ -23,7 +23,6 @@ CREATE TABLE documents (
     UNIQUE (study, id)
 );
 CREATE INDEX documents_in_order ON documents (study, key);
-CREATE INDEX documents_by_need ON documents (study, answers, key);
 CREATE TABLE views (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
     document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,

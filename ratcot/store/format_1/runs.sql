@@ -14,6 +14,7 @@ CREATE TABLE run_documents (
     PRIMARY KEY (document, run)
 );
 CREATE INDEX run_documents_by_split ON run_documents (run, split, document);
+CREATE INDEX run_documents_by_translation ON run_documents (translation);
 CREATE TABLE checkpoints (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
     run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,

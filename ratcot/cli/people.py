@@ -1,0 +1,95 @@
+"""Commands that let people in and shut them out."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from ratcot.cli.arguments import StudyName
+from ratcot.cli.study import number_or_off
+from ratcot.core.errors import RatcotError
+from ratcot.workspace import inviting
+from ratcot.workspace.monitoring import moment
+from ratcot.workspace.people import change_annotator, get_annotator
+from ratcot.workspace.studies import Workspace, get_study, untranslated_count
+
+StudyOrNone = Annotated[str | None, Argument(metavar="[STUDY]", help="The study's name. None for researchers.")]
+
+
+def invite(
+    name: StudyOrNone = None,
+    person: Annotated[str | None, Option("--name", metavar="NAME", help="A personal link for this name.")] = None,
+    open_: Annotated[bool, Option("--open", help="A link for anyone, who then picks a name.")] = False,
+    prolific: Annotated[bool, Option("--prolific", help="The study's address for Prolific.")] = False,
+    researcher: Annotated[bool, Option("--researcher", help="With --name: a researcher, for every study.")] = False,
+    view: Annotated[str | None, Option(metavar="L", help="The language to show. The source's if left out.")] = None,
+    days: Annotated[float | None, Option(metavar="N", help="How long the link can be used.")] = None,
+    same_person: Annotated[
+        bool, Option("--same-person", help="NAME joined through a shared link, and lost their sign-in.")
+    ] = False,
+    qr: Annotated[Path | None, Option(metavar="PATH", help="Also write the link as a QR code, in PNG.")] = None,
+    base_url: Annotated[
+        str, Option(metavar="URL", envvar="RATCOT_BASE_URL", help="The server's address.")
+    ] = "http://localhost:8501",
+) -> None:
+    """Print a link. It cannot be shown again, because only its hash is stored."""
+    if (person is not None) + open_ + prolific != 1:
+        raise RatcotError("Say whom the link is for, with one of --name NAME, --open and --prolific.")
+    if researcher == (name is not None) or (researcher and (person is None or view)):
+        raise RatcotError("Give a STUDY for annotators. For a researcher, give only --researcher --name NAME.")
+    workspace = Workspace()
+    study = None if name is None else get_study(workspace, name)
+    with workspace.writing():
+        if study is None:
+            link = inviting.researcher_link(workspace, base_url, person, days)
+        elif person is not None:
+            link = inviting.invite(workspace, study, person, base_url, view=view, days=days, same_person=same_person)
+        else:
+            make = inviting.open_link if open_ else inviting.prolific_link
+            link = make(workspace, study, base_url, view=view, days=days)
+        if qr:
+            try:
+                qr.write_bytes(inviting.qr_code(link))
+            except OSError as error:
+                raise RatcotError(f"Cannot write {qr}: {error.strerror}. Choose another path.") from error
+    if study and view == study.target_language and (count := untranslated_count(workspace, study)):
+        print(f"{count:,} documents are translated when the app runs, or now by `ratcot translate`.", file=sys.stderr)
+    print(link)
+
+
+def links(
+    name: StudyOrNone = None,
+    revoke: Annotated[int | None, Option(metavar="LINK", help="Revoke this link, and its sign-ins, first.")] = None,
+    keep_sign_ins: Annotated[bool, Option("--keep-sign-ins", help="Those who came in by it stay.")] = False,
+) -> None:
+    """List a study's links, or the researchers', as JSON Lines."""
+    workspace = Workspace()
+    study = None if name is None else get_study(workspace, name)
+    if revoke is not None:
+        inviting.revoke_link(workspace, study, revoke, keep_sign_ins=keep_sign_ins)
+    for link in inviting.list_links(workspace, study):
+        times = {"created": moment(link.created), "expires": moment(link.expires)}
+        shown = {field: getattr(link, field) for field in ("kind", "name", "state", "sign_ins")}
+        print(json.dumps({"link": link.key} | shown | {"view": study and study.languages[link.translated]} | times))
+
+
+def annotator(
+    name: StudyName,
+    person: Annotated[str, Argument(metavar="NAME", help="The annotator's name.")],
+    exclude: Annotated[
+        bool | None, Option("--exclude/--readmit", help="Their answers stay, but stop or start to count.")
+    ] = None,
+    quota: Annotated[str | None, Option(metavar="N", help="Their own quota, or off for the study's.")] = None,
+    sign_out: Annotated[bool, Option("--sign-out", help="End their sign-ins in every browser.")] = False,
+) -> None:
+    """Print one annotator's standing as JSON, after any change that the options ask for."""
+    workspace = Workspace()
+    study = get_study(workspace, name)
+    changes: dict[str, Any] = {} if exclude is None else {"excluded": exclude}
+    if quota is not None:
+        changes["quota"] = number_or_off("quota", quota, int)
+    change_annotator(workspace, study, person, sign_out=sign_out, **changes)
+    found = get_annotator(workspace, study, person)
+    print(json.dumps({"worker": found.name} | {f: getattr(found, f) for f in ("status", "annotations", "quota")}))

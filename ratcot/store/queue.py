@@ -1,0 +1,83 @@
+"""The order in which documents are handed out: those with the fewest places taken first.
+
+A place is taken by an answer that counts, or by a lease. Whenever a document's row changes it gets a
+new, higher `turn`. So an annotator who has looked past a turn never needs to look there again, and
+picking costs the same however large the study is and however much of it they have done.
+"""
+
+import json
+from collections.abc import Iterable
+
+from ratcot.core.study import Study
+from ratcot.store.database import Workspace
+
+_PLACE = """
+    REPLACE INTO queue (document, study, answers, taken, resting)
+    SELECT key, study, answers,
+           answers + (SELECT count(*) FROM offers WHERE document = ?1 AND expires IS NOT NULL),
+           coalesce(?2, (SELECT resting FROM queue WHERE document = ?1), 0)
+    FROM documents, (
+        SELECT count(DISTINCT annotator) AS answers FROM annotations JOIN annotators AS w ON w.key = annotator
+        WHERE document = ?1 AND NOT simulated AND NOT excluded
+    )
+    WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM reserved WHERE document = ?1)"""
+
+# Whether the document `q.document` is new to :annotator, and exists in the view that they read.
+IS_NEW = """
+    NOT EXISTS (SELECT 1 FROM annotations WHERE document = q.document AND annotator = :annotator)
+    AND NOT EXISTS (SELECT 1 FROM offers WHERE document = q.document AND annotator = :annotator AND state = 'skipped')
+    AND NOT EXISTS (SELECT 1 FROM practice_answers WHERE document = q.document AND annotator = :annotator)
+    AND (NOT :translated OR EXISTS (SELECT 1 FROM views WHERE document = q.document AND is_translation = 1))"""
+_NEXT_LEVEL = "SELECT min(taken) FROM queue WHERE study = ? AND resting = 0 AND taken > ? AND taken < ?"
+_FIRST_NEW = f"""
+    SELECT turn, document FROM queue AS q
+    WHERE study = :study AND resting = 0 AND taken = :level AND turn > :passed AND {IS_NEW} ORDER BY turn LIMIT 1"""
+
+
+def place(workspace: Workspace, document: int, *, resting: bool | None = None) -> None:
+    """Count a document's places again. Call it after anything that changes who could be offered it."""
+    workspace.execute(_PLACE, document, resting)
+
+
+def remove(workspace: Workspace, document: int) -> None:
+    workspace.execute("DELETE FROM queue WHERE document = ?", document)
+
+
+def has_room(workspace: Workspace, study: Study, document: int) -> bool:
+    sql = "SELECT 1 FROM queue WHERE document = ? AND resting = 0 AND taken < ?"
+    return workspace.value(sql, document, study.rules.annotations_per_document) is not None
+
+
+def pick(workspace: Workspace, study: Study, annotator: int, *, translated: bool) -> int | None:
+    """The neediest document that is new to them. Call it while writing."""
+    before = workspace.value("SELECT passed_turns FROM annotators WHERE key = ?", annotator)
+    passed, level, found = json.loads(before), -1, None
+    wanted = study.rules.annotations_per_document
+    while found is None and (level := workspace.value(_NEXT_LEVEL, study.key, level, wanted)) is not None:
+        line = f"{level} translated" if translated else str(level)
+        asked = {"study": study.key, "annotator": annotator, "translated": translated, "level": level}
+        found = workspace.db.execute(_FIRST_NEW, asked | {"passed": passed.get(line, 0)}).fetchone()
+        passed[line] = found[0] - 1 if found else workspace.value("SELECT max(turn) FROM queue")
+    if (after := json.dumps(passed)) != before:
+        workspace.update("annotators", annotator, passed_turns=after)
+    return found[1] if found else None
+
+
+def awaits_translation(workspace: Workspace, study: Study) -> bool:
+    """Whether a document with room has no translation yet."""
+    sql = """SELECT 1 FROM queue AS q WHERE study = ? AND resting = 0 AND taken < ?
+             AND NOT EXISTS (SELECT 1 FROM views WHERE document = q.document AND is_translation = 1)"""
+    return workspace.value(sql, study.key, study.rules.annotations_per_document) is not None
+
+
+def set_resting(workspace: Workspace, study: Study, document_ids: Iterable[str]) -> None:
+    """Make these the documents that collect no more. Only those that change are written."""
+    resting = set(document_ids)
+    rows = workspace.execute(
+        "SELECT d.key, d.id, resting FROM queue AS q JOIN documents AS d ON d.key = q.document WHERE q.study = ?",
+        study.key,
+    ).fetchall()
+    with workspace.writing():
+        for key, identifier, rests in rows:
+            if rests != (identifier in resting):
+                place(workspace, key, resting=not rests)

@@ -1,0 +1,97 @@
+"""Sums over a study's annotations, for the monitor. SQLite does the work, so that the server's threads go on."""
+
+import json
+import time
+from collections.abc import Iterator
+from statistics import median
+
+from ratcot.core.documents import Annotation
+from ratcot.core.monitoring import Collected, Remark, Work
+from ratcot.core.people import Annotator
+from ratcot.core.study import Study
+from ratcot.store import annotators
+from ratcot.store.columns import to_tuple
+from ratcot.store.database import Workspace
+
+_LATELY_SECONDS = 10 * 60
+
+
+def collected(workspace: Workspace, study: Study) -> Collected:
+    wanted, by_answers, complete, answers, missing = study.rules.annotations_per_document, dict[int, int](), 0, 0, 0
+    sql = "SELECT answers, resting, count(*) FROM queue WHERE study = ? GROUP BY answers, resting"
+    for count, resting, documents in workspace.execute(sql, study.key):
+        lacking = 0 if resting else max(0, wanted - count)
+        by_answers[count] = by_answers.get(count, 0) + documents
+        complete += 0 if lacking else documents
+        answers += min(count, wanted) * documents
+        missing += lacking * documents
+    now = time.time()
+    active, recent, began = workspace.execute(
+        """SELECT count(DISTINCT annotator), count(*) FILTER (WHERE NOT is_check), min(since)
+           FROM annotators AS w CROSS JOIN offers ON annotator = w.key
+           WHERE study = ? AND NOT excluded AND state = 'answered' AND since > ?""",
+        study.key,
+        now - _LATELY_SECONDS,
+    ).fetchone()
+    pace = 60 * (recent - 1) / max(now - began, 1) if recent > 1 else None
+    return Collected(by_answers, complete, answers, missing, active, pace)
+
+
+def work(workspace: Workspace, study: Study) -> list[Work]:
+    return [_work(workspace, annotator) for annotator in annotators.by_name(workspace, study)]
+
+
+def latest_shared(workspace: Workspace, study: Study, most_sentences: int) -> tuple[list[tuple[Annotation, int]], bool]:
+    """The annotations that count, of documents that have several, each with its number of sentences.
+
+    It takes the latest documents until `most_sentences` are judged, and says whether that left any out.
+    """
+    rows = workspace.execute(
+        """SELECT d.id, sentences, json_group_array(json_array(name, a.label, a.rationale_sentences))
+           FROM documents AS d CROSS JOIN current_annotations AS a ON a.document = d.key
+           JOIN annotators AS w ON w.key = a.annotator
+           WHERE d.study = ? AND NOT excluded GROUP BY d.key HAVING count(*) > 1 ORDER BY max(a.key) DESC""",
+        study.key,
+    )
+    found: list[tuple[Annotation, int]] = []
+    judged = 0
+    for document, sentences, answers in rows:
+        if judged >= most_sentences:
+            rows.close()
+            return found, True
+        for worker, label, marks in json.loads(answers):
+            found.append((Annotation(document, worker, label, to_tuple(marks)), sentences))
+            judged += sentences
+    return found, False
+
+
+def skips(workspace: Workspace, study: Study, limit: int = -1) -> Iterator[Remark]:
+    """The newest first."""
+    sql = """SELECT name, d.id, skip_reason, since FROM annotators AS w CROSS JOIN offers AS o ON annotator = w.key
+             JOIN documents AS d ON d.key = o.document
+             WHERE w.study = ? AND state = 'skipped' ORDER BY since DESC LIMIT ?"""
+    return (Remark(*row) for row in workspace.execute(sql, study.key, limit))
+
+
+def comments(workspace: Workspace, study: Study, limit: int = -1) -> Iterator[Remark]:
+    """The newest first."""
+    sql = """SELECT name, d.id, comment, a.created FROM current_annotations AS a
+             CROSS JOIN annotators AS w ON w.key = a.annotator CROSS JOIN documents AS d ON d.key = a.document
+             WHERE w.study = ? AND comment IS NOT NULL ORDER BY a.key DESC LIMIT ?"""
+    return (Remark(*row) for row in workspace.execute(sql, study.key, limit))
+
+
+def _work(workspace: Workspace, annotator: Annotator) -> Work:
+    timed, gold, accuracy, marked, skipped, practice = workspace.execute(
+        """SELECT json_group_array(seconds) FILTER (WHERE seconds IS NOT NULL), count(d.label), avg(a.label = d.label),
+                  total(json_array_length(a.rationale_sentences))
+                      / sum(sentences) FILTER (WHERE a.rationale_sentences IS NOT NULL),
+                  (SELECT count(*) FROM offers WHERE annotator = ?1 AND state = 'skipped'),
+                  (SELECT total(seconds) FROM practice_answers WHERE annotator = ?1)
+           FROM current_annotations AS a CROSS JOIN documents AS d ON d.key = a.document WHERE annotator = ?1""",
+        annotator.key,
+    ).fetchone()
+    seconds = json.loads(timed)
+    return Work(
+        annotator, skipped, sum(seconds) + practice, median(seconds) if seconds else None, gold, accuracy, marked
+    )

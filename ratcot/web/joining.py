@@ -1,0 +1,64 @@
+"""The routes that sign people in and out."""
+
+from html import escape
+from urllib.parse import parse_qsl, urlencode
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+
+from ratcot.core.errors import RatcotError
+from ratcot.core.people import Link, Person
+from ratcot.web import session
+from ratcot.web.replies import body_of, plain_page, status_of
+from ratcot.workspace import access
+
+_COOKIE_SECONDS = 365 * 24 * 3600  # the longest sign-in. The database decides when one ends
+
+
+async def join(request: Request) -> Response:
+    posted = dict(parse_qsl((await body_of(request)).decode(errors="replace"))) if request.method == "POST" else None
+    return await run_in_threadpool(_join, request, posted)
+
+
+async def leave(request: Request) -> Response:
+    await run_in_threadpool(access.sign_out, session.workspace(), request.cookies.get(session.COOKIE))
+    response = JSONResponse({})
+    response.delete_cookie(session.COOKIE)
+    return response
+
+
+def _join(request: Request, posted: dict[str, str] | None) -> Response:
+    workspace, token = session.workspace(), request.query_params.get("token", "")
+    link, present = access.open_link(workspace, token), request.cookies.get(session.COOKIE)
+    if link.kind == "open" and posted is None:
+        return plain_page(_name_form(link, access.signed_in(workspace, present)))
+    try:
+        cookie = access.sign_in(workspace, token, posted or request.query_params, present)
+    except RatcotError as error:
+        if link.kind != "open":
+            raise
+        form = _name_form(link, access.signed_in(workspace, present), (posted or {}).get("name", ""), str(error))
+        return plain_page(form, status_of(error))
+    study = request.query_params.get("study")
+    response = RedirectResponse(f"/?{urlencode({'study': study})}" if study else "/", status_code=303)
+    secure = request.url.scheme == "https"
+    response.set_cookie(session.COOKIE, cookie, _COOKIE_SECONDS, httponly=True, samesite="lax", secure=secure)
+    return response
+
+
+def _name_form(link: Link, visitor: Person | None, typed: str = "", problem: str = "") -> str:
+    going_on = ""
+    if visitor and visitor.study == link.study:
+        going_on = f'<p><a href="/">Go on as <bdi>{escape(visitor.name)}</bdi></a></p><p>Or, if that is not you:</p>'
+    elif visitor:
+        going_on = f"<p>This browser is signed in as <bdi>{escape(visitor.name)}</bdi>. Joining ends that.</p>"
+    return f"""<h1><bdi>{escape(link.study or "")}</bdi></h1>
+        <p>You will read texts, label them, and mark the sentences that justify your label.</p>{going_on}
+        <form method="post">
+          <label for="name">Pick a name. The researcher sees it beside your answers.</label>
+          <input id="name" name="name" value="{escape(typed)}" maxlength="100" dir="auto" autocomplete="off"
+                 required autofocus>
+          <p role="alert">{escape(problem)}</p>
+          <button>Join</button>
+        </form>"""

@@ -1,0 +1,56 @@
+"""What the routes answer with: refusals, and the few plain pages that come before the app."""
+
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from html import escape
+from string import Template
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+
+from ratcot.core.errors import NotAllowed, NotOpen, NotSignedIn, RatcotError, Stale
+from ratcot.core.resources import APP_FOLDER
+
+_LONGEST_BODY = 1 << 20
+# With `no-referrer`, browsers would send a form's Origin as "null".
+_PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "same-origin"}
+
+Endpoint = Callable[[Request], Awaitable[Response]]
+
+
+def plain_page(html: str, status: int = 200) -> HTMLResponse:
+    """All text in `html` must be escaped."""
+    frame = Template((APP_FOLDER / "assets" / "plain.html").read_text("utf-8"))
+    return HTMLResponse(frame.substitute(content=html), status)
+
+
+def status_of(error: RatcotError) -> int:
+    statuses = ((NotSignedIn, 401), (NotAllowed, 403), (Stale, 409))
+    return next((status for kind, status in statuses if isinstance(error, kind)), 400)
+
+
+def with_refusals(endpoint: Endpoint) -> Endpoint:
+    @wraps(endpoint)
+    async def answer(request: Request) -> Response:
+        try:
+            response = await endpoint(request)
+        except RatcotError as error:
+            if "text/html" in request.headers.get("accept", ""):  # a person opened a link
+                response = plain_page(f"<h1>ratcot</h1><p>{escape(str(error))}</p>", status_of(error))
+            else:
+                more = {"newer": error.newer} if isinstance(error, Stale) else {}
+                final = {"final": True} if isinstance(error, NotOpen) else {}  # signing in again will not help
+                response = JSONResponse({"message": str(error)} | more | final, status_of(error))
+        response.headers.update(_PRIVATE)
+        return response
+
+    return answer
+
+
+async def body_of(request: Request) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _LONGEST_BODY:
+            raise RatcotError("The request is larger than 1 MB. Send one annotation at a time.")
+    return bytes(body)

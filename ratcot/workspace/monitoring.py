@@ -1,0 +1,69 @@
+"""Progress, each annotator's work, agreement, and who is to be paid."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from ratcot.core.monitoring import Agreement, Work
+from ratcot.core.study import Study
+from ratcot.crowd.agreement import label_alpha, mark_alpha
+from ratcot.store import annotations, tallies
+from ratcot.store.database import Workspace
+from ratcot.workspace.assigning import completion_code
+
+_MOST_JUDGED_SENTENCES = 300_000  # enough for two decimals
+
+collected = tallies.collected
+last_change = annotations.last_change
+skips = tallies.skips
+comments = tallies.comments
+
+
+def annotators_work(workspace: Workspace, study: Study) -> list[Work]:
+    """Without the researchers who only looked at the annotation page."""
+    everyone = tallies.work(workspace, study)
+    return [work for work in everyone if work.annotator.origin != "researcher" or work.annotator.annotations]
+
+
+def agreement(workspace: Workspace, study: Study) -> Agreement:
+    answers, is_sample = tallies.latest_shared(workspace, study, _MOST_JUDGED_SENTENCES)
+    documents = len({annotation.document for annotation, _ in answers})
+    return Agreement(label_alpha(answers), mark_alpha(answers), documents, is_sample)
+
+
+def work_fields(work: Work) -> dict[str, Any]:
+    return {
+        "worker": work.annotator.name,
+        "status": work.annotator.status,
+        "annotations": work.annotator.annotations,
+        "skipped": work.skipped,
+        "minutes": round(work.seconds / 60, 2),
+        "median_seconds": work.median_seconds,
+        "gold_answers": work.gold_answers,
+        "gold_accuracy": work.gold_accuracy,
+        "marked_share": work.marked_share,
+    }
+
+
+def payment_rows(workspace: Workspace, study: Study) -> Iterator[dict[str, Any]]:
+    """Everyone who came in by a link, whether they finished or not."""
+    for work in annotators_work(workspace, study):
+        annotator = work.annotator
+        if annotator.origin not in ("imported", "researcher"):
+            yield work_fields(work) | {
+                "invitation": annotator.origin,
+                "consented_at": moment(annotator.consented),
+                "finished_at": moment(annotator.finished),
+                "completion_code": completion_code(study, annotator.status.removesuffix(" practice")),
+                "prolific_study": annotator.prolific_study,
+                "prolific_session": annotator.prolific_session,
+            }
+
+
+def skip_rows(workspace: Workspace, study: Study) -> Iterator[dict[str, Any]]:
+    for skip in skips(workspace, study):
+        yield {"document": skip.document, "worker": skip.worker, "reason": skip.text, "at": moment(skip.created)}
+
+
+def moment(seconds: float | None) -> str | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

@@ -1,0 +1,32 @@
+"""What a researcher can do to one annotator."""
+
+from typing import Any
+
+from ratcot.core.errors import RatcotError
+from ratcot.core.people import Annotator
+from ratcot.core.rules import require_within_limits
+from ratcot.core.study import Study
+from ratcot.store import annotators, links
+from ratcot.store.database import Workspace
+
+study_annotators = annotators.by_name
+
+
+def get_annotator(workspace: Workspace, study: Study, name: str) -> Annotator:
+    annotator = annotators.find(workspace, study, name.strip())
+    if annotator is None:
+        raise RatcotError(f"The study {study.name!r} has no annotator {name!r}. `ratcot monitor` lists them.")
+    return annotator
+
+
+def change_annotator(workspace: Workspace, study: Study, name: str, *, sign_out: bool = False, **changes: Any) -> None:
+    """`changes` may hold `excluded`, and `quota`, where None means the study's."""
+    require_within_limits("quota", changes.get("quota"))
+    with workspace.writing():
+        annotator = get_annotator(workspace, study, name)
+        if "quota" in changes:
+            annotators.change(workspace, annotator, quota=changes["quota"])
+        if changes.get("excluded", annotator.excluded) != annotator.excluded:
+            annotators.set_excluded(workspace, study, annotator, changes["excluded"])
+        if sign_out:
+            links.end_sign_ins_of(workspace, study, annotator.name)

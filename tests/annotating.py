@@ -1,0 +1,34 @@
+"""Simulated annotators, who go through the same use cases as the routes do."""
+
+from uuid import uuid4
+
+from ratcot.core.people import Person
+from ratcot.workspace import annotating
+from ratcot.workspace.assigning import next_step
+from ratcot.workspace.studies import get_study
+
+
+class Simulated:
+    def __init__(self, workspace, name, study="reviews", translated=False):
+        self.workspace, self.person = workspace, Person(name, study, translated)
+
+    def call(self, action, *more):
+        return action(self.workspace, get_study(self.workspace, self.person.study), self.person, *more)
+
+    def next(self):
+        return self.call(next_step)
+
+    def answer(self, document=None, label="positive", marks=(0,), **fields):
+        body = {"submission_id": uuid4().hex, "document": document or self.next().document.id, "label": label}
+        return self.call(annotating.submit, body | {"rationale_sentences": list(marks)} | fields)
+
+    def skip(self, reason="No label fits"):
+        return self.call(annotating.skip, {"document": self.next().document.id, "reason": reason})
+
+    def work_through(self):
+        """The documents that they were given, in order."""
+        given, step = [], self.next()
+        while step.document:
+            given.append(step.document)
+            step = self.answer(step.document.id)
+        return given

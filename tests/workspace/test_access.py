@@ -1,0 +1,149 @@
+import pytest
+
+from ratcot.core.errors import NotAllowed, NotSignedIn, RatcotError
+from ratcot.core.people import Person
+from ratcot.store import annotations
+from ratcot.workspace import access, inviting
+from ratcot.workspace.jobs import study_jobs
+from ratcot.workspace.people import change_annotator
+from ratcot.workspace.studies import configure_study, create_study
+from tests.annotating import Simulated
+from tests.samples import review_rows
+
+URL, DAY = "https://example.org", 24 * 3600
+PARTICIPANT = {"PROLIFIC_PID": "a" * 24, "STUDY_ID": "b" * 24, "SESSION_ID": "c" * 24}
+
+
+def token(link):
+    return link.removeprefix(f"{URL}/join?token=").partition("&")[0]
+
+
+@pytest.fixture
+def prolific(workspace, study):
+    return inviting.prolific_link(workspace, configure_study(workspace, study, completion_code="DONE", quota=1), URL)
+
+
+def test_secrets_are_stored_hashed_and_a_link_is_no_cookie(workspace, study):
+    secret = token(inviting.invite(workspace, study, " first ", f"{URL}/"))
+    cookie = access.sign_in(workspace, secret)
+    assert access.signed_in(workspace, cookie) == Person("first", "reviews")
+    assert access.signed_in(workspace, secret) is None
+    stored = "".join(workspace.db.iterdump())
+    assert secret not in stored and cookie not in stored
+
+
+def test_links_and_sign_ins_expire_each_in_their_own_time(workspace, study, pass_time):
+    configure_study(workspace, study, sign_in_days=10)
+    secrets = [
+        token(inviting.invite(workspace, study, "a", URL, days=2)),
+        token(inviting.researcher_link(workspace, URL)),
+    ]
+    cookies = [access.sign_in(workspace, secret) for secret in secrets]
+    pass_time(8 * DAY)
+    for secret in secrets:
+        with pytest.raises(NotSignedIn, match="has expired"):
+            access.sign_in(workspace, secret)
+    assert all(access.signed_in(workspace, cookie) for cookie in cookies)
+    pass_time(3 * DAY)
+    assert [bool(access.signed_in(workspace, cookie)) for cookie in cookies] == [False, True]
+
+
+@pytest.mark.parametrize("keep", [False, True])
+def test_revoking_a_link_ends_its_sign_ins_unless_they_are_kept(workspace, study, keep):
+    secret = token(inviting.open_link(workspace, study, URL))
+    cookie = access.sign_in(workspace, secret, {"name": "a"})
+    (link,) = inviting.list_links(workspace, study)
+    with pytest.raises(RatcotError, match="no link"):
+        inviting.revoke_link(workspace, create_study(workspace, "other", "ab"), link.key)
+    inviting.revoke_link(workspace, study, link.key, keep_sign_ins=keep)
+    assert bool(access.signed_in(workspace, cookie)) == keep
+    with pytest.raises(NotSignedIn, match="revoked"):
+        access.sign_in(workspace, secret, {"name": "b"})
+
+
+def test_signing_one_annotator_out_leaves_the_others(workspace, study):
+    secret = token(inviting.open_link(workspace, study, URL))
+    cookies = [access.sign_in(workspace, secret, {"name": name}) for name in "ab"]
+    change_annotator(workspace, study, "a", sign_out=True)
+    assert [bool(access.signed_in(workspace, cookie)) for cookie in cookies] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "typed", ["Zoé 1", " zoÉ  1", "Zoe\u0301 1", "Ｚoé\u200b 1", "Researcher", "researcher:x", "f" * 24]
+)
+def test_typing_a_name_never_gives_someone_elses_identity(workspace, study, typed):
+    inviting.invite(workspace, study, "Zoé 1", URL)
+    with pytest.raises(RatcotError, match="taken"):
+        access.sign_in(workspace, token(inviting.open_link(workspace, study, URL)), {"name": typed})
+
+
+def test_a_personal_link_opens_a_visitors_work_only_when_the_researcher_means_it(workspace, study):
+    secret = token(inviting.open_link(workspace, study, URL))
+    cookie = access.sign_in(workspace, secret, {"name": "visitor"})
+    assert access.signed_in(workspace, access.sign_in(workspace, secret, {"name": "visitor"}, cookie)).name == "visitor"
+    with pytest.raises(RatcotError, match="same person"):
+        inviting.invite(workspace, study, "visitor", URL)
+    again = token(inviting.invite(workspace, study, "visitor", URL, same_person=True))
+    assert access.signed_in(workspace, access.sign_in(workspace, again)).name == "visitor"
+
+
+def test_an_invited_researcher_reaches_every_study_and_is_not_the_annotator_of_that_name(workspace, study):
+    inviting.invite(workspace, study, "colleague", URL)
+    cookie = access.sign_in(workspace, token(inviting.researcher_link(workspace, URL, "colleague")))
+    assert access.signed_in(workspace, cookie) == Person("researcher:colleague", None)
+
+
+def test_a_prolific_participant_resumes_by_their_session_or_their_browser_only(workspace, prolific):
+    assert prolific.endswith("&PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}")
+    secret, elsewhere = token(prolific), PARTICIPANT | {"SESSION_ID": "d" * 24}
+    cookies = [access.sign_in(workspace, secret, PARTICIPANT) for _ in range(2)]
+    cookies[0] = access.sign_in(workspace, secret, elsewhere, cookies[0])
+    assert {access.signed_in(workspace, cookie).name for cookie in cookies} == {"a" * 24}
+    with pytest.raises(NotAllowed, match="another session"):
+        access.sign_in(workspace, secret, elsewhere)
+
+
+@pytest.mark.parametrize("name", ["invited", "researcher", "{{%PROLIFIC_PID%}}", ""])
+def test_a_prolific_address_cannot_name_someone_else_or_no_one(workspace, study, prolific, name):
+    inviting.invite(workspace, study, "invited", URL)
+    with pytest.raises(RatcotError, match="Prolific"):
+        access.sign_in(workspace, token(prolific), PARTICIPANT | {"PROLIFIC_PID": name})
+
+
+def test_a_prolific_participant_who_has_finished_stays_finished(workspace, study, prolific):
+    access.sign_in(workspace, token(prolific), PARTICIPANT)
+    participant = Simulated(workspace, "a" * 24)
+    assert participant.answer().redirect == "https://app.prolific.com/submissions/complete?cc=DONE"
+    configure_study(workspace, study, quota=5)
+    assert (participant.next().stage, participant.next().code) == ("finished", "DONE")
+
+
+def test_a_closed_study_lets_its_people_back_in_and_no_one_new(workspace, study, prolific):
+    access.sign_in(workspace, token(prolific), PARTICIPANT)
+    configure_study(workspace, study, state="closed")
+    assert access.sign_in(workspace, token(prolific), PARTICIPANT)
+    with pytest.raises(NotAllowed, match="closed"):
+        access.sign_in(workspace, token(prolific), PARTICIPANT | {"PROLIFIC_PID": "e" * 24})
+
+
+def test_a_link_to_the_french_view_has_what_is_missing_translated(workspace, study_from):
+    study = study_from(review_rows(2, without=["translation"]))
+    secrets = [token(inviting.invite(workspace, study, name, URL, view="fr")) for name in "ab"]
+    assert access.signed_in(workspace, access.sign_in(workspace, secrets[0])).translated
+    assert [(job.kind, job.state) for job in study_jobs(workspace, study)] == [("translate", "queued")]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"name": "researcher"}, "is kept"),
+        ({"name": " "}, "a name"),
+        ({"base_url": "localhost:1"}, "address"),
+        ({"view": "de"}, "Choose en or fr"),
+        ({"days": 0}, "above 0"),
+    ],
+)
+def test_a_bad_invitation_adds_no_one(workspace, study, changes, message):
+    with pytest.raises(RatcotError, match=message):
+        inviting.invite(workspace, study, **{"name": "a", "base_url": URL} | changes)
+    assert annotations.annotators(workspace, study) == []
