@@ -9,7 +9,7 @@ study = session.researcher_study()
 st.title("Settings")
 with st.form(f"settings-{study.key}", border=False):
     left, right = st.columns(2, gap="medium")
-    changes = {}
+    changes: settings_widgets.Changes = {}
     for column, title, part in (
         (left, "The task", settings_widgets.task),
         (left, "Completion codes", settings_widgets.codes),

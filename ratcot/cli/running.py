@@ -4,7 +4,6 @@ from dataclasses import asdict
 
 from ratcot.cli.progress import watching
 from ratcot.core.errors import Cancelled, RatcotError
-from ratcot.core.settings import InferRequest, TrainRequest
 from ratcot.core.study import Study
 from ratcot.store import jobs as queue
 from ratcot.workspace.jobs import Request, check_request

@@ -61,7 +61,10 @@ def study(
     chosen = {f"{role}_ids": given.pop(f"{role}_id", None) for role in ("practice", "check")}
     found = configure_study(workspace, found, **chosen, **given)
     shown = {field: getattr(found, field) for field in ("name", "language", "target_language", "labels", "guidelines")}
-    ids = {"practice_ids": reserved_ids(workspace, found, "practice"), "check_ids": reserved_ids(workspace, found, "check")}
+    ids = {
+        "practice_ids": reserved_ids(workspace, found, "practice"),
+        "check_ids": reserved_ids(workspace, found, "check"),
+    }
     print(json.dumps(shown | asdict(found.rules) | ids | vars(study_counts(workspace, found))))
 
 

@@ -9,13 +9,13 @@ from typer import Option
 
 from ratcot.cli.arguments import MODEL_HELP, Device, StudyName
 from ratcot.cli.running import run_here
+from ratcot.core.jobs import TranslateRequest
 from ratcot.core.settings import ARMS, PRESETS, TrainRequest
 from ratcot.metrics.summary import summarize
 from ratcot.store import jobs as queue
 from ratcot.store import runs
 from ratcot.workspace.jobs import cancel_job, study_jobs
 from ratcot.workspace.studies import Workspace, get_study, study_counts
-from ratcot.core.jobs import TranslateRequest
 
 Translator = Annotated[str | None, Option(metavar="MODEL", help=f"{MODEL_HELP} OPUS-MT if left out.")]
 

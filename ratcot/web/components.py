@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 import streamlit as st
 
-from ratcot.core.resources import APP_FOLDER
 from ratcot.core.people import Person
+from ratcot.core.resources import APP_FOLDER
 from ratcot.core.study import Study
 from ratcot.web import session
 from ratcot.workspace.assigning import browser_key

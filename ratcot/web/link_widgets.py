@@ -24,7 +24,9 @@ def show_new_link(link: str, message: str, *, qr: bool = False) -> None:
         image = inviting.qr_code(link)
         source = escape(f"data:image/png;base64,{base64.b64encode(image).decode()}")
         st.html(f'<img src="{source}" alt="QR code of the link" style="width: min(100%, 55vh); border-radius: .5rem">')
-        st.download_button("QR code", image, "invitation.png", "image/png", icon=":material/download:", on_click="ignore")
+        st.download_button(
+            "QR code", image, "invitation.png", "image/png", icon=":material/download:", on_click="ignore"
+        )
 
 
 def show_links(study: Study | None) -> None:
@@ -33,7 +35,7 @@ def show_links(study: Study | None) -> None:
     if not links:
         return
     st.subheader("Links")
-    rows = [
+    rows: list[dict[str, object]] = [
         {"For": link.name or {"open": "(anyone)", "prolific": "(Prolific)"}[link.kind], "State": link.state}
         | ({"View": language_name(study.languages[link.translated])} if study else {})
         | {"Signed in": link.sign_ins, "Made": when(link.created), "Expires": link.expires and when(link.expires)}

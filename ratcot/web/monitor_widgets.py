@@ -24,6 +24,10 @@ _agreements = Throttle[Agreement]()
 
 def state_switch(study: Study) -> None:
     key = f"state-{study.key}-{study.rules.state}"
+
+    def switch() -> None:
+        configure_study(session.workspace(), session.researcher_study(), state=st.session_state[key])
+
     st.segmented_control(
         "State",
         STATES,
@@ -32,7 +36,7 @@ def state_switch(study: Study) -> None:
         format_func=str.capitalize,
         key=key,
         label_visibility="collapsed",
-        on_change=lambda: configure_study(session.workspace(), session.researcher_study(), state=st.session_state[key]),
+        on_change=switch,
     )
 
 
@@ -42,7 +46,9 @@ def show_collection(study: Study) -> None:
         study.key, None, lambda: (monitoring.collected(workspace, study), monitoring.annotators_work(workspace, study))
     )
     at_most = "at most " if study.rules.stop_at_confidence else ""
-    st.progress(collected.share_done, f"{collected.answers:,} of {at_most}{collected.answers + collected.missing:,} answers")
+    st.progress(
+        collected.share_done, f"{collected.answers:,} of {at_most}{collected.answers + collected.missing:,} answers"
+    )
     cards = st.container(horizontal=True)
     cards.metric("Documents complete", f"{collected.complete:,} of {collected.documents:,}", border=True)
     cards.metric("Annotating now", collected.active, help="Those who answered in the last ten minutes.", border=True)
@@ -59,7 +65,8 @@ def show_collection(study: Study) -> None:
     # Last, since it takes longest.
     changes = monitoring.last_change(workspace, study)
     agreement = _agreements.get(study.key, changes, partial(monitoring.agreement, workspace, study))
-    over = f"Over {'the latest' if agreement.is_sample else 'the'} {agreement.documents:,} documents with two or more answers."
+    which = "the latest" if agreement.is_sample else "the"
+    over = f"Over {which} {agreement.documents:,} documents with two or more answers."
     for name, alpha in (("Agreement on labels", agreement.labels), ("Agreement on marks", agreement.marks)):
         cards.metric(name, "–" if alpha is None else f"α = {alpha:.2f}", help=_ALPHA + over, border=True)
 
@@ -82,10 +89,18 @@ def manage_annotator(study: Study) -> None:
     st.session_state.setdefault(key, annotator.quota)
     least, most = map(int, LIMITS["quota"][1:])
     st.number_input(
-        "Their own quota", least, most, None, key=key, placeholder="The study's", on_change=lambda: change(quota=st.session_state[key])
+        "Their own quota",
+        least,
+        most,
+        None,
+        key=key,
+        placeholder="The study's",
+        on_change=lambda: change(quota=st.session_state[key]),
     )
     with st.container(horizontal=True):
-        st.button("Readmit" if annotator.excluded else "Exclude", on_click=change, kwargs={"excluded": not annotator.excluded})
+        st.button(
+            "Readmit" if annotator.excluded else "Exclude", on_click=change, kwargs={"excluded": not annotator.excluded}
+        )
         if st.button("Sign out everywhere", on_click=change, kwargs={"sign_out": True}):
             st.toast("Signed out. Their link works until you revoke it.")
     st.caption("Excluding keeps their answers, leaves them out of the consensus, and opens their documents to others.")

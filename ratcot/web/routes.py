@@ -67,7 +67,9 @@ def _parsed(body: bytes) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise RatcotError("The request is not valid JSON. Send one JSON object.") from error
     if not isinstance(parsed, dict):
-        raise RatcotError("Send a JSON object, such as one with submission_id, document, label and rationale_sentences.")
+        raise RatcotError(
+            "Send a JSON object, such as one with submission_id, document, label and rationale_sentences."
+        )
     return parsed
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from ratcot.core.rules import LIMITS
 from ratcot.core.study import Study
 from ratcot.web import session, text
-from ratcot.workspace.reserving import reserved_ids
+from ratcot.workspace.reserving import ROLES, reserved_ids
 
 Changes = dict[str, Any]
 
@@ -24,7 +24,9 @@ def task(study: Study) -> Changes:
         "guidelines": guidelines,
         "label_descriptions": described,
         "least_marks": _number(least, study, "least_marks", "Least sentences to mark"),
-        "most_marks": _number(most, study, "most_marks", "Most sentences to mark", "With 0, annotators only label.", "No limit"),
+        "most_marks": _number(
+            most, study, "most_marks", "Most sentences to mark", "With 0, annotators only label.", "No limit"
+        ),
     }
 
 
@@ -33,10 +35,21 @@ def assignment(study: Study) -> Changes:
     wanted = "Imported annotations count; simulated ones do not. In adaptive mode, this is the limit."
     adaptive = "Adaptive mode: a document whose consensus is this sure collects no more. Try 0.95."
     return {
-        "annotations_per_document": _number(left, study, "annotations_per_document", "Annotations for each document", wanted),
-        "quota": _number(right, study, "quota", "Quota for each annotator", "Gold checks count; practice and skips do not.", "No limit"),
+        "annotations_per_document": _number(
+            left, study, "annotations_per_document", "Annotations for each document", wanted
+        ),
+        "quota": _number(
+            right,
+            study,
+            "quota",
+            "Quota for each annotator",
+            "Gold checks count; practice and skips do not.",
+            "No limit",
+        ),
         "stop_at_confidence": _number(left, study, "stop_at_confidence", "Stop at confidence", adaptive, "Never", 0.01),
-        "lease_minutes": _number(right, study, "lease_minutes", "Minutes that a document is held", "A later answer is still kept."),
+        "lease_minutes": _number(
+            right, study, "lease_minutes", "Minutes that a document is held", "A later answer is still kept."
+        ),
         "live_consensus": left.checkbox("Refresh the consensus as answers come in", study.rules.live_consensus),
         "sign_in_days": _number(right, study, "sign_in_days", "Days that a new sign-in lasts"),
     }
@@ -46,24 +59,33 @@ def quality(study: Study) -> Changes:
     changes: Changes = {"consent": st.text_area("Consent text", study.rules.consent, placeholder="None").strip()}
     first, second, third = st.columns(3)
     changes |= {
-        "practice_size": _number(first, study, "practice_size", "Practice documents", "In each of two tries. With 0, there is no practice."),
+        "practice_size": _number(
+            first, study, "practice_size", "Practice documents", "In each of two tries. With 0, there is no practice."
+        ),
         "practice_pass": _number(second, study, "practice_pass", "Share to get right", step=0.05),
-        "check_rate": _number(third, study, "check_rate", "Rate of gold checks", "With 0.1, one document in ten.", step=0.05),
+        "check_rate": _number(
+            third, study, "check_rate", "Rate of gold checks", "With 0.1, one document in ten.", step=0.05
+        ),
     }
     with st.expander("Choose the gold documents"):
         st.caption("One id a line. If empty, they are drawn from the documents with a gold label.")
-        for column, role in zip(st.columns(2), ("practice", "check"), strict=True):
-            assert role in ("practice", "check")
+        for column, role in zip(st.columns(2), ROLES, strict=True):
             present = "\n".join(reserved_ids(session.workspace(), study, role))
             typed = column.text_area(f"Documents for the {role}{'s' * (role == 'check')}", present)
             if typed != present:
                 changes[f"{role}_ids"] = [line.strip() for line in typed.splitlines() if line.strip()]
     reason = "Ids such as neg_0412 give the label away. They are always hidden while there are gold checks."
-    return changes | {"hide_ids": st.checkbox("Hide the documents' ids from annotators", study.rules.hide_ids, help=reason)}
+    return changes | {
+        "hide_ids": st.checkbox("Hide the documents' ids from annotators", study.rules.hide_ids, help=reason)
+    }
 
 
 def codes(study: Study) -> Changes:
-    names = {"completion_code": "On finishing", "failed_code": "On failing practice", "declined_code": "On not consenting"}
+    names = {
+        "completion_code": "On finishing",
+        "failed_code": "On failing practice",
+        "declined_code": "On not consenting",
+    }
     return {
         field: column.text_input(label, getattr(study.rules, field), placeholder="None").strip()
         for column, (field, label) in zip(st.columns(len(names)), names.items(), strict=True)
