@@ -167,8 +167,8 @@ class AnnotationForm {
 
   async goBack(back) {
     this.keepDraft();
-    if (back < 1) return this.advance();
-    const earlier = await this.server.get("_earlier", { back });
+    if (back < 1) return this.show(await this.server.get("next", {}, { once: true }));
+    const earlier = await this.server.get("_earlier", { back }, { once: true });
     if (!earlier.document) return this.screen.say("There is no earlier answer to change.");
     this.screen.progress(this.step, back);
     this.screen.say("✓ Saved");

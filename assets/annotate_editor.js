@@ -77,7 +77,7 @@ class Editor {
   // Time counts only while the document is in view and can be worked on.
   clock() {
     const now = performance.now();
-    if (this.since !== null) this.spent += (now - this.since) / 1000;
+    if (this.since !== null) this.spent += Math.max(now - this.since, 0) / 1000;
     this.since = this.locked || document.hidden ? null : now;
   }
 

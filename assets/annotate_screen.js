@@ -15,12 +15,11 @@ const NOTICES = {
 
 class Screen {
   constructor(part, shelf) {
-    this.part = part;
+    Object.assign(this, { part, shelf });
     const guidelines = part(".guidelines");
-    guidelines.open = shelf.get("guidelines") ?? true;
     part("summary").onclick = () => {
       shelf.put("guidelines", !guidelines.open);
-      guidelines.scrollIntoView({ block: "nearest" });
+      guidelines.scrollIntoView({ block: "center" });
     };
   }
 
@@ -49,6 +48,8 @@ class Screen {
       [bar.max, bar.value] = [practice.size, practice.number - 1];
     }
     this.part("#count").textContent = text;
+    // Open until the first answer, unless they have chosen for themselves.
+    this.part(".guidelines").open = this.shelf.get("guidelines") ?? !done;
     this.part(".progress").hidden = !(done || practice || stage === "annotate");
   }
 
@@ -62,7 +63,7 @@ class Screen {
     this.part(".editor").classList.remove("asking");
     this.part("#reason").value = "";
     this.part(".document").focus({ preventScroll: true });
-    if (this.part(".prompt").getBoundingClientRect().top < 0) this.part(".tools").scrollIntoView();
+    if (this.part(".prompt").getBoundingClientRect().top < 40) this.part(".tools").scrollIntoView();
   }
 
   // `buttons` are [text, action, class]. The step's code and redirect are shown if it has them.

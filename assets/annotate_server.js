@@ -16,8 +16,9 @@ class Server {
     Object.assign(this, { api, worker, signal, onWait });
   }
 
-  get(route, query = {}) {
-    return this.request(`${route}?${new URLSearchParams({ ...query, worker: this.worker })}`, {});
+  // What can be done without is asked for only `once`, so that an outage does not hold up the answer in hand.
+  get(route, query = {}, { once = false } = {}) {
+    return this.request(`${route}?${new URLSearchParams({ ...query, worker: this.worker })}`, {}, once);
   }
 
   post(route, fields) {
@@ -26,7 +27,7 @@ class Server {
   }
 
   // Tries until the server takes or refuses it. Every route can be repeated without harm.
-  async request(address, options) {
+  async request(address, options, once = false) {
     for (;;) {
       const limit = new AbortController();
       const timer = setTimeout(() => limit.abort(), TIMEOUT_MILLISECONDS);
@@ -37,6 +38,7 @@ class Server {
       if (content && response.ok) return content;
       const signedOut = content && [401, 403].includes(response.status) && !content.final;
       if (content && !signedOut && [400, 403, 409].includes(response.status)) throw new Refusal(content);
+      if (once) throw new Refusal(signedOut ? content : { message: "The server does not answer." });
       this.onWait(signedOut ? content.message : null);
       await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
     }

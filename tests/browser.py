@@ -35,9 +35,11 @@ def visit(browser):
     """Opens an address as a new person, with cookies of their own. A script error fails the test."""
     contexts, errors = [], []
 
-    def open_page(address):
-        contexts.append(browser.new_context(viewport={"width": 1400, "height": 1000}))
-        page = contexts[-1].new_page()
+    def open_page(address, beside=None, **options):
+        """With `beside`, as another tab of that page's browser."""
+        if beside is None:
+            contexts.append(browser.new_context(**{"viewport": {"width": 1400, "height": 1000}} | options))
+        page = (beside.context if beside else contexts[-1]).new_page()
         page.on("pageerror", errors.append)
         page.goto(address)
         return page

@@ -63,6 +63,12 @@ class Server:
             self.process.terminate()
             self.process.wait(30)
 
+    def kill(self):
+        """As `kill -9` does."""
+        if self.process.poll() is None:
+            self.process.kill()
+            self.process.wait()
+
     def output(self):
         return self._log.read_text("utf-8")
 

@@ -70,10 +70,12 @@ def study(
 
 def monitor(name: StudyName) -> None:
     """Print a study's progress, its annotators' agreement and each one's work, as JSON."""
+    from ratcot.workspace.agreement import study_agreement  # loads NLTK, which the other commands do without
+
     workspace = Workspace()
     found = get_study(workspace, name)
     with workspace.reading():
-        collected, agreement = monitoring.collected(workspace, found), monitoring.agreement(workspace, found)
+        collected, agreement = monitoring.collected(workspace, found), study_agreement(workspace, found)
         annotators = [monitoring.work_fields(work) for work in monitoring.annotators_work(workspace, found)]
     progress = ("documents", "complete", "answers", "missing", "active", "minutes_left")
     alphas = {"label_alpha": agreement.labels, "mark_alpha": agreement.marks, "alpha_documents": agreement.documents}

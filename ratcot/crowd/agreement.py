@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
+from nltk.metrics.agreement import AnnotationTask
+
 from ratcot.core.documents import Annotation
 
 Judged = tuple[Annotation, int]  # with the number of sentences in its document
@@ -24,8 +26,6 @@ def mark_alpha(answers: Sequence[Judged]) -> float | None:
 
 def _alpha(judgements: Iterable[tuple[str, Hashable, Hashable]]) -> float | None:
     """None where it is undefined: no item was judged twice, or only one value was ever given."""
-    from nltk.metrics.agreement import AnnotationTask  # a second to load, which only the monitor should pay
-
     listed = list(judgements)
     counts = Counter(item for _, item, _ in listed)
     paired = [judgement for judgement in listed if counts[judgement[1]] > 1]

@@ -19,7 +19,7 @@ def show_new_link(link: str, message: str, *, qr: bool = False) -> None:
     text.message("success", f"{message} It is shown only now, because only its hash is stored.")
     st.code(link, language=None, wrap_lines=True)
     if addresses.is_local(link):
-        st.warning("This link works only on the server's own machine. For others, start it with `--host 0.0.0.0`.")
+        st.warning("This link works only on the server's own machine.\n\nFor others, start it with `--host 0.0.0.0`.")
     if qr:
         image = inviting.qr_code(link)
         source = escape(f"data:image/png;base64,{base64.b64encode(image).decode()}")

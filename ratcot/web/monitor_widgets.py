@@ -13,6 +13,7 @@ from ratcot.web import session, text
 from ratcot.web.job_widgets import when
 from ratcot.web.throttle import Throttle
 from ratcot.workspace import monitoring
+from ratcot.workspace.agreement import study_agreement
 from ratcot.workspace.people import change_annotator, study_annotators
 from ratcot.workspace.studies import configure_study
 
@@ -64,7 +65,7 @@ def show_collection(study: Study) -> None:
         _show_remarks("Comments", "Comment", monitoring.comments(workspace, study, _MOST_REMARKS))
     # Last, since it takes longest.
     changes = monitoring.last_change(workspace, study)
-    agreement = _agreements.get(study.key, changes, partial(monitoring.agreement, workspace, study))
+    agreement = _agreements.get(study.key, changes, partial(study_agreement, workspace, study))
     which = "the latest" if agreement.is_sample else "the"
     over = f"Over {which} {agreement.documents:,} documents with two or more answers."
     for name, alpha in (("Agreement on labels", agreement.labels), ("Agreement on marks", agreement.marks)):

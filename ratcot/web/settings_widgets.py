@@ -16,9 +16,10 @@ def task(study: Study) -> Changes:
     guidelines = st.text_area("Guidelines", study.guidelines, height=140)
     described = {}
     for index, label in enumerate(study.labels):
-        text.note(f"What “{label}” means")
         present = study.rules.label_descriptions.get(label, "")
-        described[label] = st.text_input(f"Description of label {index + 1}", present, label_visibility="collapsed")
+        with st.container(gap="xxsmall"):
+            text.note(f"What “{label}” means")
+            described[label] = st.text_input(f"Description of label {index + 1}", present, label_visibility="collapsed")
     least, most = st.columns(2)
     return {
         "guidelines": guidelines,
@@ -50,8 +51,8 @@ def assignment(study: Study) -> Changes:
         "lease_minutes": _number(
             right, study, "lease_minutes", "Minutes that a document is held", "A later answer is still kept."
         ),
-        "live_consensus": left.checkbox("Refresh the consensus as answers come in", study.rules.live_consensus),
-        "sign_in_days": _number(right, study, "sign_in_days", "Days that a new sign-in lasts"),
+        "live_consensus": st.checkbox("Refresh the consensus as answers come in", study.rules.live_consensus),
+        "sign_in_days": _number(left, study, "sign_in_days", "Days that a new sign-in lasts"),
     }
 
 

@@ -1,17 +1,14 @@
-"""Progress, each annotator's work, agreement, and who is to be paid."""
+"""Progress, each annotator's work, and who is to be paid."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from ratcot.core.monitoring import Agreement, Work
+from ratcot.core.monitoring import Work
 from ratcot.core.study import Study
-from ratcot.crowd.agreement import label_alpha, mark_alpha
 from ratcot.store import annotations, tallies
 from ratcot.store.database import Workspace
 from ratcot.workspace.assigning import completion_code
-
-_MOST_JUDGED_SENTENCES = 300_000  # enough for two decimals
 
 collected = tallies.collected
 last_change = annotations.last_change
@@ -23,12 +20,6 @@ def annotators_work(workspace: Workspace, study: Study) -> list[Work]:
     """Without the researchers who only looked at the annotation page."""
     everyone = tallies.work(workspace, study)
     return [work for work in everyone if work.annotator.origin != "researcher" or work.annotator.annotations]
-
-
-def agreement(workspace: Workspace, study: Study) -> Agreement:
-    answers, is_sample = tallies.latest_shared(workspace, study, _MOST_JUDGED_SENTENCES)
-    documents = len({annotation.document for annotation, _ in answers})
-    return Agreement(label_alpha(answers), mark_alpha(answers), documents, is_sample)
 
 
 def work_fields(work: Work) -> dict[str, Any]:

@@ -1,11 +1,15 @@
+import pytest
+import streamlit
 from playwright.sync_api import expect
+from streamlit.testing.v1 import AppTest
 
+from ratcot.core.people import Person
 from ratcot.core.settings import TrainRequest
-from ratcot.store import annotations
+from ratcot.web import components, session
 from ratcot.workspace import access
 from ratcot.workspace.jobs import queue_job
-from ratcot.workspace.studies import configure_study, create_study
-from tests.samples import MARKUP, ROOT
+from ratcot.workspace.studies import create_study
+from tests.samples import ROOT
 from tests.server import Server
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
@@ -24,6 +28,26 @@ def test_a_direct_address_gives_each_role_only_its_own_pages(home, workspace, st
                 page.goto(f"{server.url}/{name}?study=secret")
                 expect(page.get_by_text(shown)).to_be_visible()
                 expect(page.get_by_test_id("stSidebar")).to_have_count(0)
+        stranger.close()
+        annotator.goto("about:blank")
+        server.kill()
+        server.start()
+        annotator.goto(f"{server.url}/monitor?study=secret")  # their sign-in outlives the server, and is first
+        expect(annotator.get_by_text("Annotating as invited")).to_be_visible()
+
+
+@pytest.mark.parametrize("name", PAGES)
+@pytest.mark.parametrize("visitor", [None, Person("invited", "reviews")])
+def test_each_page_checks_the_role_itself_so_it_is_safe_even_if_it_is_run_first(
+    workspace, study, monkeypatch, name, visitor
+):
+    monkeypatch.setattr(session, "workspace", lambda: workspace)
+    monkeypatch.setattr(session, "person", lambda: visitor)
+    monkeypatch.setattr(components, "annotation_form", lambda *_: streamlit.text("The form"))
+    page = AppTest.from_file(ROOT / "pages" / f"{name}.py", default_timeout=60).run()
+    assert [element.value for element in page.main.children.values()] == (
+        ["The form"] if visitor and name == "annotate" else []
+    )
 
 
 def test_empty_pages_say_how_to_fill_them_and_a_job_can_be_cancelled(home, workspace, study, visit):
@@ -33,6 +57,7 @@ def test_empty_pages_say_how_to_fill_them_and_a_job_can_be_cancelled(home, works
         for name, hint, button, refusal in (
             ("annotate", "No document is waiting", None, None),
             ("explore", "no attention to show", None, None),
+            ("annotators", "No one is invited yet", None, None),
             ("jobs", "no jobs yet", None, None),
             ("crowd", "no consensus yet", "Infer consensus", "no annotations yet"),
             ("train", "no run yet", "Start training", "No document has a gold label"),
@@ -47,24 +72,3 @@ def test_empty_pages_say_how_to_fill_them_and_a_job_can_be_cancelled(home, works
         page.goto(f"{server.url}/jobs?study=reviews")
         page.get_by_role("button", name="Cancel").click()
         expect(page.get_by_text("Cancelled")).to_be_visible()
-
-
-def test_an_answer_given_while_the_server_is_dead_arrives_once_and_markup_stays_text(
-    home, workspace, study_from, visit
-):
-    study = configure_study(workspace, study_from([{"sentences": [MARKUP, "Two."]}], labels=[MARKUP, "b"]), MARKUP)
-    with Server(home) as server:
-        page = visit(access.invite(workspace, study, MARKUP, server.url))
-        expect(page.locator(".annotate").get_by_text(MARKUP, exact=True)).to_have_count(4)
-        page.get_by_role("checkbox").last.click()
-        server.process.kill()
-        server.process.wait()
-        page.get_by_role("dialog").get_by_role("button", name="Close").click()  # Streamlit's own "Connection error"
-        page.get_by_role("radio").first.check()
-        page.keyboard.press("Enter")
-        expect(page.get_by_text("Not saved yet")).to_be_visible()
-        server.start()
-        expect(page.get_by_text("No document is waiting")).to_be_visible()
-        assert page.evaluate("window.hacked") is None
-    assert [(a.label, a.rationale_sentences) for a in annotations.current(workspace, study)] == [(MARKUP, (1,))]
-    assert annotations.last_key(workspace) == 1

@@ -2,6 +2,7 @@ import pytest
 
 from ratcot.store import annotations
 from ratcot.store.database import Workspace
+from ratcot.web.routes import ROUTES
 from ratcot.workspace import access
 from ratcot.workspace.importing import import_files
 from ratcot.workspace.studies import create_study, get_study
@@ -59,6 +60,7 @@ def test_outsiders_are_refused_with_a_json_message(server, annotator):
         (401, stranger.post(f"{API}/annotations", json=ANSWER)),
         (401, stranger.get("/media/anything")),
         (403, annotator.get("/media/anything")),
+        (403, annotator.get("/_stcore/metrics")),
         (403, annotator.put("/_stcore/upload_file/a/b")),
         (403, annotator.get("/api/studies/other/next")),
         (403, annotator.post("/api/studies/missing/annotations", json=ANSWER)),
@@ -78,6 +80,8 @@ def test_outsiders_are_refused_with_a_json_message(server, annotator):
         ({"rationale_sentences": [True]}, "must be a list of sentence numbers"),
         ({"submission_id": None}, "'submission_id' is missing"),
         (b'{"submission_id": "\\ud800"}', "is not text"),
+        ({"seconds": -1}, "'seconds' must be a number"),
+        ({"comment": "x" * 2001}, "'comment' is too long"),
         (b"{", "not valid JSON"),
         (b"[]", "Send a JSON object"),
     ],
@@ -88,6 +92,23 @@ def test_an_invalid_answer_gets_400_and_is_not_stored(workspace, annotator, body
     response = annotator.post(f"{API}/annotations", **sent)
     assert response.status_code == 400 and message in response.json()["message"]
     assert annotations.last_key(workspace) == before
+
+
+def test_every_route_of_a_study_refuses_strangers_and_other_studies_annotators(workspace, server):
+    other = server.client(access.invite(workspace, get_study(workspace, "other"), "invited", server.url))
+    routes = [route for route in ROUTES if route.path not in ("/join", "/_leave")]
+    assert len(routes) > 2
+    for route in routes:
+        method, path = min(route.methods), route.path.replace("/api/studies/{study}", API)
+        statuses = [client.request(method, path, json=ANSWER).status_code for client in (server.client(), other)]
+        assert statuses == [401, 403], route
+
+
+def test_signing_out_ends_the_sign_in_itself_and_not_only_the_cookie(server, annotator):
+    copied = server.client()
+    copied.cookies.update(annotator.cookies)
+    assert copied.get(f"{API}/next").status_code == annotator.post("/_leave").status_code == 200
+    assert copied.get(f"{API}/next").status_code == 401
 
 
 def test_the_server_listens_on_loopback_only(server):

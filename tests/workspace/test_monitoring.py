@@ -3,6 +3,7 @@ import pytest
 from ratcot.core.documents import Annotation
 from ratcot.crowd.agreement import label_alpha
 from ratcot.workspace import inviting, monitoring
+from ratcot.workspace.agreement import study_agreement
 from ratcot.workspace.people import change_annotator
 from ratcot.workspace.studies import configure_study
 from tests.annotating import Simulated
@@ -46,11 +47,11 @@ def test_each_annotators_work_and_who_is_to_be_paid(workspace, study):
 
 def test_agreement_leaves_the_excluded_out(workspace, study):
     # 1 − (n − 1) · d / (n₀ · n₁), for two annotators who differ on d items, with n₀ + n₁ = n answers.
-    agreement = monitoring.agreement(workspace, study)
+    agreement = study_agreement(workspace, study)
     assert agreement.labels == pytest.approx(1 - 5 * 1 / (5 * 1))
     assert agreement.marks == pytest.approx(1 - 23 * 3 / (9 * 15))
     change_annotator(workspace, study, "second", excluded=True)
-    assert (monitoring.agreement(workspace, study).labels, monitoring.agreement(workspace, study).marks) == (None, None)
+    assert (study_agreement(workspace, study).labels, study_agreement(workspace, study).marks) == (None, None)
 
 
 def test_alpha_ignores_a_lone_answer_and_is_undefined_when_all_say_the_same():

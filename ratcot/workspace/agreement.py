@@ -1,0 +1,15 @@
+"""How far a study's annotators agree. It loads NLTK, which takes a second."""
+
+from ratcot.core.monitoring import Agreement
+from ratcot.core.study import Study
+from ratcot.crowd.agreement import label_alpha, mark_alpha
+from ratcot.store import tallies
+from ratcot.store.database import Workspace
+
+_MOST_JUDGED_SENTENCES = 300_000  # enough for two decimals
+
+
+def study_agreement(workspace: Workspace, study: Study) -> Agreement:
+    answers, is_sample = tallies.latest_shared(workspace, study, _MOST_JUDGED_SENTENCES)
+    documents = len({annotation.document for annotation, _ in answers})
+    return Agreement(label_alpha(answers), mark_alpha(answers), documents, is_sample)

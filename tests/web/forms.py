@@ -1,0 +1,71 @@
+"""One server for many browser tests, and a study on it for each."""
+
+import pytest
+from playwright.sync_api import expect
+
+from ratcot.store import annotations
+from ratcot.store.database import Workspace
+from ratcot.workspace import inviting
+from ratcot.workspace.importing import import_files
+from ratcot.workspace.studies import configure_study, get_study
+from tests.samples import review_rows, write_rows
+from tests.server import Server
+
+ROWS = review_rows(9)
+PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
+
+
+class Site:
+    def __init__(self, workspace, server, name):
+        self.workspace, self.server, self._name = workspace, server, name
+
+    def add_study(self, rows=ROWS, labels=None, **settings):
+        path = write_rows(self.workspace.folder / "rows.jsonl", rows)
+        import_files(self.workspace, self._name, [path], labels=labels)
+        return self.configure(**settings)
+
+    @property
+    def study(self):
+        return get_study(self.workspace, self._name)
+
+    def configure(self, **settings):
+        configure_study(self.workspace, self.study, **settings)
+        return self
+
+    def link(self, name="first", **options):
+        return inviting.invite(self.workspace, self.study, name, self.server.url, **options)
+
+    def answers(self):
+        return [(a.worker, a.label, a.rationale_sentences) for a in annotations.current(self.workspace, self.study)]
+
+
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("shared") / "home")
+    with Server(workspace.folder) as server:
+        yield workspace, server
+
+
+@pytest.fixture
+def site(shared_server, request):
+    return Site(*shared_server, request.node.name[-90:])
+
+
+def shows(page, row):
+    expect(page.get_by_role("checkbox")).to_have_text(row["sentences"])
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def answer(page, label, *marks):
+    for index in marks:
+        page.get_by_role("checkbox").nth(index).click()
+    page.get_by_role("radio", name=label).check()
+    page.locator(".annotate [type=submit]").click()
+
+
+def status(page):
+    return expect(page.locator(".annotate .status"))
