@@ -27,7 +27,12 @@ _SUBMIT = f"""async (button, [selector, number, length]) => {{
     {_DRAWN}
     return performance.now() - began;
 }}"""
-_MARK = f"async (sentence) => {{ const began = performance.now(); sentence.click(); {_DRAWN} return performance.now() - began; }}"
+_MARK = f"""async (sentence) => {{
+    const began = performance.now();
+    sentence.click();
+    {_DRAWN}
+    return performance.now() - began;
+}}"""
 
 
 def times(page: Page, selector: str, length: int) -> tuple[float, float]:

@@ -90,7 +90,7 @@ def test_the_commands_and_the_web_process_start_light(module, absent):
 
 
 def test_every_command_and_flag_is_in_the_manual():
-    manual = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
     for name, command in typer.main.get_command(app).commands.items():
         assert f"ratcot {name}" in manual
         assert [
