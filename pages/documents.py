@@ -1,38 +1,48 @@
-"""Upload documents, and browse them."""
+"""Add documents and annotations, and browse and delete documents."""
 
 import math
+from functools import partial
 
 import streamlit as st
 
-from ratcot.web import document_widgets, navigation, session, text
+from ratcot.web import document_widgets, editing_widgets, navigation, session, upload_widgets
 from ratcot.workspace import results
-from ratcot.workspace.importing import import_uploads
-from ratcot.workspace.studies import study_counts
+from ratcot.workspace.editing import count_matching, matching_ids
+from ratcot.workspace.studies import document_count, untranslated_count
 
 PAGE_SIZE = 100
 
 study, workspace = session.researcher_study(), session.workspace()
 st.title("Documents")
-with st.form("upload", clear_on_submit=True):
-    files = st.file_uploader("CSV, JSON Lines (also gzipped) or an ERASER archive", accept_multiple_files=True)
-    st.caption("A CSV file needs a `text` column, and may have `id`, `label` and `split`. An import is all or nothing.")
-    submitted = st.form_submit_button("Import", type="primary")
-if submitted:
-    with text.refusals_shown(), st.spinner("Importing"):
-        text.message("success", str(import_uploads(workspace, study, [(f.name, f.getvalue()) for f in files])))
+upload_widgets.add_files(study)
+editing_widgets.show_outcome()
 
-counts = study_counts(workspace, study)
-if not counts.documents:
-    st.info("This study has no documents yet. Choose a file above, then press Import.")
+total = document_count(workspace, study)
+if not total:
+    st.info("This study has no documents yet. Choose a file above, check its preview, then press Import.")
     st.stop()
 navigation.link_to("annotators", "Next: invite annotators")
 
-st.subheader(f"{counts.documents:,} in this study, {counts.translated:,} translated")
-pages = math.ceil(counts.documents / PAGE_SIZE)
-page = st.number_input(f"Page, of {pages:,}", 1, pages, width=160) if pages > 1 else 1
-documents = list(results.documents_in_order(workspace, study, (page - 1) * PAGE_SIZE, PAGE_SIZE))
+st.subheader(f"{total:,} in this study, {total - untranslated_count(workspace, study):,} translated")
+with st.container(horizontal=True):
+    words = st.text_input("Search ids and texts", icon=":material/search:")
+    label = st.selectbox("With the gold label", study.labels, index=None, placeholder="Any", width=220)
+    count = count_matching(workspace, study, words, label)
+    pages = math.ceil(count / PAGE_SIZE)
+    page = st.number_input(f"Page, of {pages:,}", 1, pages, width=160) if pages > 1 else 1
+ids = matching_ids(workspace, study, words, label, (page - 1) * PAGE_SIZE, PAGE_SIZE)
+documents = [found for identifier in ids if (found := results.find_document(workspace, study, identifier))]
+if not documents:
+    st.info("No document matches. Change the search, or the label.")
+    st.stop()
 rows = [
     {"Id": d.id, "Gold": d.label, "Split": d.split, "Sentences": d.source.sentence_count, "Text": d.source.text[:200]}
     for d in documents
 ]
-document_widgets.show_marks(study, documents[document_widgets.choose_row(rows, f"documents-{study.key}-{page}")])
+chosen = documents[document_widgets.choose_row(rows, f"documents-{study.key}-{total}-{page}-{label}-{words}")]
+with st.container(horizontal=True):
+    editing_widgets.delete_button(study, "Delete the selected document", lambda: [chosen.id])
+    if 1 < count < total:
+        everything = partial(matching_ids, workspace, study, words, label)
+        editing_widgets.delete_button(study, f"Delete all {count:,} that match", everything)
+document_widgets.show_marks(study, chosen)

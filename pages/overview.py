@@ -1,13 +1,14 @@
-"""Where a study stands along the path, and its exports."""
+"""Where a study stands along the path, its exports and its labels."""
 
 from functools import partial
 
 import streamlit as st
 
 from ratcot.core.study import language_name
-from ratcot.web import job_widgets, navigation, session, text
+from ratcot.formats.writing import FILE_FORMATS, TOOL_FORMATS
+from ratcot.web import editing_widgets, job_widgets, navigation, session, text
 from ratcot.workspace import results
-from ratcot.workspace.exporting import export_bytes
+from ratcot.workspace.exporting import EXPORTS, export_bytes
 from ratcot.workspace.studies import study_counts
 
 study, workspace = session.researcher_study(), session.workspace()
@@ -17,6 +18,7 @@ finished = sum(run.state == "done" for run in results.study_runs(workspace, stud
 
 text.heading(study.name)
 text.note(f"Labels: {', '.join(study.labels)}. Views: {' and '.join(map(language_name, study.languages))}.")
+editing_widgets.show_outcome()
 
 simulated = f", {counts.simulated_annotations:,} of them simulated" if counts.simulated_annotations else ""
 steps = [
@@ -36,23 +38,26 @@ with st.container(border=True, gap="xsmall"):
 
 job_widgets.live(study, None, partial(job_widgets.show_unfinished, study))
 
-st.subheader("Download as JSON Lines")
-available = {
-    "documents": counts.documents,
-    "annotations": counts.annotations,
-    "consensus": inference,
-    "workers": counts.annotations,
-    "metrics": finished,
-    "predictions": finished,
-}
+st.subheader("Download")
+with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    formats = FILE_FORMATS | TOOL_FORMATS
+    chosen = st.selectbox(
+        "Format", formats, format_func=lambda name: formats[name].title, label_visibility="collapsed", width=200
+    )
+    pseudonyms = st.checkbox("Replace annotators' names with pseudonyms")
+available = {"documents": counts.documents, "consensus": inference, "metrics": finished, "predictions": finished}
 with st.container(horizontal=True):
-    for what, exists in available.items():
-        content = partial(export_bytes, workspace, study, what)
+    for what in ["annotations"] if chosen in TOOL_FORMATS else EXPORTS:
         st.download_button(
             what.capitalize(),
-            content,
-            f"{what}.jsonl",
-            "application/jsonl",
+            partial(export_bytes, workspace, study, what, chosen, pseudonyms=pseudonyms),
+            f"{what}{f'-{chosen}' * (chosen in TOOL_FORMATS)}.{formats[chosen].suffix}",
+            formats[chosen].media_type,
             icon=":material/download:",
-            disabled=not exists,
+            disabled=not available.get(what, what in ("payments", "skips") or counts.annotations),
         )
+
+st.subheader("Labels")
+editing_widgets.labels(study)
+st.divider()
+editing_widgets.delete_study(study)

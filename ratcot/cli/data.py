@@ -1,61 +1,134 @@
 """Commands that put data in and take it out."""
 
 import os
+import shutil
 import sys
-from itertools import chain, islice
+import tempfile
 from pathlib import Path
 from typing import Annotated
 
+from rich.console import Console
 from typer import Argument, Option
 
 from ratcot.cli.arguments import StudyName
 from ratcot.core.errors import RatcotError
-from ratcot.core.settings import require_one_of
-from ratcot.formats.reading import FORMATS
-from ratcot.workspace.exporting import EXPORTS, export_lines
-from ratcot.workspace.importing import import_files
+from ratcot.formats.context import FORMATS, OFFSET_UNITS, ROLES, Options, format_named
+from ratcot.formats.writing import FILE_FORMATS, TOOL_FORMATS
+from ratcot.workspace.exporting import EXPORTS, export_file, export_lines
+from ratcot.workspace.import_report import ImportReport, counted
+from ratcot.workspace.importing import import_files, preview_files
 from ratcot.workspace.studies import Workspace, get_study
 
-Labels = Annotated[str | None, Option(metavar="A,B", help="A new study's labels.")]
-Language = Annotated[str | None, Option(metavar="L", help="A new study's language, such as en.")]
-_TABLE_SUFFIXES = ("csv", "tsv", "xlsx", "parquet")  # a file so named must not get JSON Lines unasked
+_EXPORT_FORMATS = FILE_FORMATS | TOOL_FORMATS
+_TABLE_SUFFIXES = ("csv", "tsv", "xls", "xlsx", "parquet")  # a file so named must not get JSON Lines unasked
+_COLUMN_HELP = f"Give a column a role, or with no NAME give the role to none. One of {', '.join(ROLES)}."
+_OFFSETS_HELP = f"What spans without a quote count: {', '.join(OFFSET_UNITS)}. Their tool's unit if left out."
+_DOCUMENTS_SHOWN, _SENTENCES_SHOWN = 3, 8
 
 
 def import_(
     name: StudyName,
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="CSV, JSON Lines or an ERASER archive.")],
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Files, folders or archives.")],
     file_format: Annotated[
         str | None, Option("--format", help=f"One of {', '.join(FORMATS)}. Detected if left out.")
     ] = None,
-    language: Language = None,
-    labels: Labels = None,
+    language: Annotated[str | None, Option(metavar="L", help="A new study's language, such as en.")] = None,
+    labels: Annotated[str | None, Option(metavar="A,B", help="A new study's labels.")] = None,
+    column: Annotated[list[str] | None, Option(metavar="ROLE=NAME", help=_COLUMN_HELP)] = None,
+    encoding: Annotated[str | None, Option(metavar="E", help="Such as cp1252. Detected if left out.")] = None,
+    separator: Annotated[str | None, Option(metavar="S", help="One character, or tab. Detected if left out.")] = None,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The one sheet of a workbook to read.")] = None,
+    no_header: Annotated[bool, Option("--no-header", help="Name the columns 'column 1' and so on.")] = False,
+    offsets: Annotated[str | None, Option(metavar="UNIT", help=_OFFSETS_HELP)] = None,
+    skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Import the rest, and list those refused.")] = False,
+    preview: Annotated[bool, Option("--preview", help="Show what would be imported, and store nothing.")] = False,
 ) -> None:
     """Add documents, translations and annotations to a study, which is created if it is new."""
     if Path(name).suffix and os.path.isfile(name):  # noqa: PTH113  (Path.is_file raises on an overlong name)
         raise RatcotError(f"{name!r} is a file. Give the study's name first: ratcot import STUDY PATH...")
     names = None if labels is None else labels.split(",")
-    print(import_files(Workspace(), name, paths, file_format=file_format, language=language, labels=names))
+    options = Options(
+        file_format=format_named(file_format, FORMATS),
+        columns=tuple(map(_role_and_name, column or ())),
+        encoding=encoding,
+        separator="\t" if separator in ("tab", "\\t") else separator,
+        sheet=sheet,
+        header=not no_header,
+        offsets=offsets,
+    )
+    if preview:
+        _show_preview(preview_files(Workspace(), name, paths, language=language, labels=names, options=options))
+        return
+    with Console(stderr=True).status("Reading") as status:
+        report = import_files(
+            Workspace(),
+            name,
+            paths,
+            language=language,
+            labels=names,
+            options=options,
+            skip_bad_rows=skip_bad_rows,
+            on_rows=lambda count: status.update(f"Read {count:,} rows"),
+        )
+    print(report)
+    if report.mismatched:
+        print("Correct those and import them again, or have them translated with `ratcot translate`.")
 
 
 def export(
     name: StudyName,
     what: Annotated[str, Argument(metavar="WHAT", help=f"One of {', '.join(EXPORTS)}.")],
-    file_format: Annotated[str | None, Option("--format", help="Only jsonl.")] = None,
+    file_format: Annotated[
+        str | None,
+        Option("--format", help=f"One of {', '.join(_EXPORT_FORMATS)}. Else by the output's name, or jsonl."),
+    ] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="A file, in place of standard output.")] = None,
+    pseudonyms: Annotated[bool, Option("--pseudonyms", help="Replace the annotators' names with numbers.")] = False,
 ) -> None:
-    """Write a study's data or results as JSON Lines."""
+    """Write a study's data or results."""
     suffix = output.suffix.lower()[1:] if output else ""
-    require_one_of("export format", file_format or (suffix if suffix in _TABLE_SUFFIXES else "jsonl"), ["jsonl"])
+    chosen = format_named(file_format, list(_EXPORT_FORMATS)) or (suffix if suffix in _TABLE_SUFFIXES else "jsonl")
+    if output is None and sys.stdout.isatty() and chosen in _EXPORT_FORMATS and not _EXPORT_FORMATS[chosen].is_text:
+        raise RatcotError(f"{_EXPORT_FORMATS[chosen].title} cannot be shown in a terminal. Name a file with -o.")
     workspace = Workspace()
-    with workspace.reading():
-        rest = export_lines(workspace, get_study(workspace, name), what)
-        lines = chain(list(islice(rest, 1)), rest)  # a refusal comes before the file is touched
+    study = get_study(workspace, name)
+    if output is None and chosen == "jsonl":
+        with workspace.reading():
+            sys.stdout.buffer.writelines(export_lines(workspace, study, what, pseudonyms=pseudonyms))
+        sys.stdout.buffer.flush()
+        return
+    with tempfile.TemporaryFile() as whole:  # a refusal comes before the output is touched
+        export_file(workspace, study, what, chosen, whole, pseudonyms=pseudonyms)
+        whole.seek(0)
         if output is None:
-            sys.stdout.buffer.writelines(lines)
+            shutil.copyfileobj(whole, sys.stdout.buffer)
             sys.stdout.buffer.flush()
             return
         try:
             with output.open("wb") as file:
-                file.writelines(lines)
+                shutil.copyfileobj(whole, file)
         except OSError as error:
             raise RatcotError(f"Cannot write {output}: {error.strerror}. Choose another path.") from error
+
+
+def _role_and_name(given: str) -> tuple[str, str]:
+    role, equals, name = given.partition("=")
+    if not equals:
+        raise RatcotError(f"--column {given!r} names no role. Write it as ROLE=NAME, such as text=Review.")
+    return role.strip().lower().replace("-", "_"), name
+
+
+def _show_preview(report: ImportReport) -> None:
+    for found in report.found:
+        print(found)
+        for role, column in found.roles.items():
+            print(f"  {role}: {column!r}")
+    if report.error:
+        raise RatcotError(report.error)
+    for label, (gold, votes) in report.labels.items():
+        print(f"Label {label!r}: gold of {counted(gold, 'document')}, and {counted(votes, 'annotation')}")
+    for document, _ in report.first_documents[:_DOCUMENTS_SHOWN]:
+        print(f"Document {document.id!r}, in {counted(document.source.sentence_count, 'sentence')}")
+        for index, sentence in enumerate(document.source.sentences()[:_SENTENCES_SHOWN]):
+            print(f"  {index}: {sentence[:100]!r}")
+    print("\n".join([report.summary(done=False), *report.notices, *report.refusal_lines()]))

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ratcot.cli import consensus, data, people, serving, study, work
+from ratcot.cli import consensus, data, editing, people, serving, study, work
 from ratcot.core.errors import Cancelled, RatcotError
 
 app = typer.Typer(
@@ -26,6 +26,8 @@ app.command("infer")(consensus.infer)
 app.command("train")(work.train)
 app.command("jobs")(work.jobs)
 app.command("export")(data.export)
+app.command("relabel")(editing.relabel)
+app.command("delete")(editing.delete)
 
 
 def main() -> None:

@@ -1,13 +1,17 @@
 """Labels are strings. Spellings that differ only in case, spaces or a trailing `.0` are one label."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from ratcot.core.errors import RatcotError
 
 
+@lru_cache(maxsize=4096)
 def _key(label: str) -> str:
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(label.split()).casefold())
+    plain = unicodedata.normalize("NFC", " ".join(label.replace("\u200b", "").replace("\ufeff", "").split()).casefold())
+    return re.sub(r"^(-?\d+)(?:\.0+|,00?)$", r"\1", plain)
 
 
 def distinct_labels(spellings: Iterable[str]) -> tuple[str, ...]:
@@ -19,10 +23,15 @@ def distinct_labels(spellings: Iterable[str]) -> tuple[str, ...]:
     return tuple(labels.values())
 
 
-def match_label(spelling: str, labels: Sequence[str]) -> str:
+def find_label(spelling: str, labels: Sequence[str]) -> str | None:
     if spelling in labels:
         return spelling
-    for label in labels:
-        if _key(label) == _key(spelling):
-            return label
-    raise RatcotError(f"label {spelling!r} is not one of {', '.join(labels)}. Use one of those.")
+    key = _key(spelling)
+    return next((label for label in labels if _key(label) == key), None)
+
+
+def match_label(spelling: str, labels: Sequence[str]) -> str:
+    label = find_label(spelling, labels)
+    if label is None:
+        raise RatcotError(f"label {spelling!r:.200} is not one of {', '.join(labels)}. Use one of those.")
+    return label

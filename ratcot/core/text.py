@@ -1,6 +1,8 @@
 """Sentences and words, as offsets in Unicode code points with the end exclusive."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import pairwise
 
 import regex
 import sentencex
@@ -21,13 +23,19 @@ _WORD = regex.compile(
 )
 _TOKEN = regex.compile(r"\S(?:[^ \r\n]*\S)?")
 _LINE = regex.compile(r"\S(?:[^\r\n]*\S)?")
+# Two that the splitter misses: a blank line that holds spaces, and a line that ends in what could be an initial.
+_LINE_ENDS_SENTENCE = regex.compile(r"\n[^\S\n]++(?=\n)|(?<![\w.'’])\p{Lu}\.[^\S\n]*+\n(?!\p{Ll})")
 
 
 def split_sentences(text: str, language: str) -> list[Span]:
     """Every character that is not white space falls in exactly one sentence."""
+    # The splitter sees one kind of line end, so that the kind makes no difference. `removed` leads back to `text`.
+    plain = text.replace("\r\n", "\n").replace("\r", "\n")
+    removed = [found.start() - count for count, found in enumerate(regex.finditer("\r\n", text))]
+    cuts = {boundary["end_index"] for boundary in sentencex.get_sentence_boundaries(language, plain)}
+    cuts |= {found.end() for found in _LINE_ENDS_SENTENCE.finditer(plain)}
     spans = []
-    for boundary in sentencex.get_sentence_boundaries(language, text):
-        start, end = boundary["start_index"], boundary["end_index"]
+    for start, end in pairwise(cut + bisect_left(removed, cut) for cut in sorted({0, len(plain), *cuts})):
         piece = text[start:end]
         if piece.strip():
             spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))

@@ -4,7 +4,7 @@ import json
 import pickle
 import re
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -60,13 +60,15 @@ def as_text(value: Any) -> str:
 
 
 @contextmanager
-def grid_of(rows: Iterable[dict[str, Any]], fields: Collection[str], kept_types: Collection[type]) -> Iterator[Grid]:
-    """Rows differ in their fields, so they wait on disk until the last has shown the columns.
+def grid_of(
+    rows: Iterable[dict[str, Any]], first: Sequence[str], fields: Collection[str], kept_types: Collection[type]
+) -> Iterator[Grid]:
+    """Rows differ in their fields, so they wait on disk until the last has shown the columns after the `first`.
 
     If `fields` are given, all others are metadata. A column of metadata is plain if its values have one of the
     `kept_types` and its name cannot be misread. Otherwise it holds JSON, and its name says so.
     """
-    types: dict[str, set[type]] = {}
+    types: dict[str, set[type]] = {name: set() for name in first}
     count = 0
     with tempfile.TemporaryFile() as spool:
         for row in rows:

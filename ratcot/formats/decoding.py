@@ -1,80 +1,100 @@
 """From a file's bytes to its text."""
 
 import codecs
-import gzip
-import json
-import zlib
+import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-from ratcot.core.errors import RatcotError, located
+from ratcot.core.errors import RatcotError
+from ratcot.formats import limits
 
-MOST_BYTES = 1 << 30  # of one file or archive, unpacked
-_GZIP = b"\x1f\x8b"
-_MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
-
-
-def read_limited(stream: IO[bytes] | gzip.GzipFile, limit: int) -> bytes:
-    chunks, size = [], 0
-    while chunk := stream.read(1 << 20):
-        size += len(chunk)
-        if size > limit:
-            raise RatcotError("it unpacks to more than 1 GB. Split it into smaller files.")
-        chunks.append(chunk)
-    return b"".join(chunks)
+WINDOWS = "Windows-1252"
+_CHUNK = 1 << 20
+_MARKS = (  # UTF-32's begins like UTF-16's
+    *((codecs.BOM_UTF32_LE, "UTF-32"), (codecs.BOM_UTF32_BE, "UTF-32"), (codecs.BOM_UTF8, "UTF-8")),
+    *((codecs.BOM_UTF16_LE, "UTF-16"), (codecs.BOM_UTF16_BE, "UTF-16")),
+)
+# What French in the old Mac and DOS encodings, or a script that is not Latin, looks like when read as Windows-1252.
+_NOT_WINDOWS = re.compile(rb"[a-z][\x82\x87\x88\x8a\x8e][a-z]|[a-z]{2}[\x8a\x8e]|[\xa1-\xff]{5}")
+_REMEDY = "Save it as UTF-8, or name its encoding (--encoding)."
 
 
-def read_text(path: Path) -> str:
-    """The text of a file, gzipped or not."""
+def detect_encoding(path: Path, given: str | None = None) -> str:
+    """An encoding in which the whole file can be read."""
     with path.open("rb") as stream:
-        zipped = stream.read(2) == _GZIP
+        head = stream.read(_CHUNK)
+    encoding = given or next((name for mark, name in _MARKS if head.startswith(mark)), None) or _unmarked_utf16(head)
+    if encoding is None and (b"\0" in head[:24].split(b"\n")[0] or head.count(0) * 4 > len(head)):
+        raise RatcotError("it is not readable text, nor of a kind that ratcot reads. Save it as CSV, Excel or JSON.")
+    line = _first_bad_line(path, encoding or "UTF-8")
+    if line is None:
+        return encoding or "UTF-8"
+    if encoding:
+        raise RatcotError(f"it is not readable text in {encoding}, from line {line:,} on. {_REMEDY}")
+    accents = damaged = strange = 0
+    for chunk in _chunks(path):
+        text = chunk.decode("utf-8", errors="replace")
+        damaged += text.count("\ufffd")
+        accents += len(text) - len(text.encode("ascii", errors="ignore")) - text.count("\ufffd")
+        strange += len(_NOT_WINDOWS.findall(chunk)) + chunk.count(b"\0")
+    if accents * 50 >= damaged:  # it would decode as Windows-1252, with the accents of its UTF-8 part garbled
+        raise RatcotError(f"it mixes encodings: line {line:,} is not UTF-8, and other parts are. {_REMEDY}")
+    if strange * 20 > damaged or _first_bad_line(path, WINDOWS):
+        raise RatcotError(f"it is not readable text in UTF-8, UTF-16 or {WINDOWS} (see line {line:,}). {_REMEDY}")
+    return WINDOWS
+
+
+def open_text(path: Path, encoding: str) -> IO[str]:
+    """Line ends stay as they are, and a byte-order mark is passed over."""
+    stream = path.open(encoding=encoding, newline="")
+    if stream.read(1) != "\ufeff":
         stream.seek(0)
-        try:
-            data = read_limited(gzip.GzipFile(fileobj=stream) if zipped else stream, MOST_BYTES)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise RatcotError(f"the gzip data is damaged ({error}). Compress or copy it again.") from error
-    return decode(data)
+    return stream
 
 
-def decode(data: bytes) -> str:
-    """UTF-8, or UTF-16 with a byte-order mark, or else Windows-1252."""
-    marked = [encoding for mark, encoding in _MARKS if data.startswith(mark)]
-    for encoding in marked or ["utf-8", "cp1252"]:
-        if encoding == "cp1252" and _mostly_utf8(data):
-            break
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text
-    raise RatcotError("it is not readable text, or mixes encodings. Save it as UTF-8 CSV or JSON Lines.")
+def lines(path: Path, encoding: str) -> Iterator[str]:
+    with open_text(path, encoding) as stream:
+        count = 0
+        while line := stream.readline(limits.ROW_CHARACTERS + 1):
+            count += 1
+            limits.require_row_size(len(line))
+            limits.require_row_count(count)
+            if line != "\x1a":  # how DOS ends a file
+                yield line
 
 
-def _mostly_utf8(data: bytes) -> bool:
-    """Damaged UTF-8 would also decode as Windows-1252, but with every accent garbled."""
-    text = data.decode("utf-8", errors="replace")
-    damaged = text.count("\ufffd")
-    return len(text) - len(text.encode("ascii", errors="ignore")) - damaged >= damaged
+def read_document(path: Path, encoding: str) -> str:
+    with open_text(path, encoding) as stream:
+        text = stream.read(limits.DOCUMENT_CHARACTERS + 1)
+    limits.require_document_size(len(text))
+    return text
 
 
-def json_lines(text: str, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each object of a JSON Lines text, with its place. NaN, as pandas writes it, is a missing value."""
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), start=1):
-        if not line.strip():
-            continue
-        place = f"{name}, line {number}"
-        with located(place):
-            if line.lstrip().startswith("["):
-                raise RatcotError("it starts a JSON list. Write one object a line, with no brackets around them.")
-            try:
-                row = json.loads(line, parse_constant=lambda _: None)
-                json.dumps(row, ensure_ascii=False, allow_nan=False).encode()
-            except UnicodeEncodeError as error:
-                raise RatcotError("it has half of a surrogate pair. Mend or remove that character.") from error
-            except (ValueError, RecursionError) as error:
-                raise RatcotError(f"it is not valid JSON ({error}). Write one JSON object a line.") from error
-            if not isinstance(row, dict):
-                raise RatcotError("it is not a JSON object. Write one object a line, in braces.")
-        yield place, row
+def _chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as stream:
+        while chunk := stream.read(_CHUNK):
+            yield chunk
+
+
+def _first_bad_line(path: Path, encoding: str) -> int | None:
+    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    try:
+        for chunk in _chunks(path):
+            decoder.decode(chunk)
+            line += chunk.count(b"\n")
+        decoder.decode(b"", final=True)
+    except UnicodeDecodeError as error:
+        return line + error.object.count(b"\n", 0, error.start)
+    except UnicodeError:
+        return line
+    return None
+
+
+def _unmarked_utf16(head: bytes) -> str | None:
+    """In Latin script, every other byte is zero."""
+    even, odd = head[:200:2], head[1:200:2]
+    for zeros, others, encoding in ((odd, even, "UTF-16-LE"), (even, odd, "UTF-16-BE")):
+        if zeros.count(0) * 3 > len(zeros) * 2 and others.count(0) * 20 <= len(others):
+            return encoding
+    return None

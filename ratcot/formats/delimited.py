@@ -1,112 +1,55 @@
-"""CSV: a header, then one document a row. Columns carry the native format's field names."""
+"""CSV and TSV."""
 
 import codecs
 import csv
-import io
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
+from pathlib import Path
 from typing import IO, Any
 
 from ratcot.core.errors import RatcotError, located
-from ratcot.core.text import split_sentences
-from ratcot.formats import native
-from ratcot.formats.cells import Grid, as_text, guard_formula
-from ratcot.formats.decoding import MOST_BYTES
-from ratcot.formats.records import Record
+from ratcot.formats import decoding, limits
+from ratcot.formats.cells import Grid, as_text, guard_formula, unguard_formula
+from ratcot.formats.columns import is_prose
+from ratcot.formats.context import Found, Reading
+from ratcot.formats.header import SEARCHED_ROWS, Cells, best_header, table_of
+from ratcot.formats.records import Refusal, Table
 
-_OTHER_NAMES = {
-    "text": ("review", "document", "content", "body"),
-    "id": ("doc_id", "document_id"),
-    "label": ("class", "sentiment"),
-}
-_JSON_COLUMNS = {
-    *("sentences", "sentence_spans", "tokenized", "annotations", "translation_flags"),
-    *("rationale_spans", "rationale_sentences"),
-}
+_SEPARATORS = ",;\t|"
+_ONE_COLUMN = "\x1f"
+_DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # Excel's own first line
+_UNPAIRED = 'its quotes do not pair up ({}). Put quotes around the whole cell, and write a quote inside it as "".'
+
+csv.field_size_limit(limits.ROW_CHARACTERS)
 
 
-def read(text: str, name: str, language: str) -> Iterator[Record]:
-    csv.field_size_limit(MOST_BYTES)
-    with located(name):
-        separator, columns = _header(text)
-    rows = _rows(text, separator, name)
-    next(rows)
-    for place, cells in rows:
-        with located(place):
-            if any(cell.strip() for cell in cells[len(columns) :]):
-                raise RatcotError(
-                    f"it has {len(cells)} cells under {len(columns)} columns. "
-                    f"Put quotes around any text that holds {separator!r}."
-                )
-            row = {
-                column: _value(column, cell)
-                for column, cell in zip(columns, cells, strict=False)
-                if cell.strip() or column == "text"
-            }
-        yield native.parse_row(row, place, language)
+def read(path: Path, encoding: str, found: Found, reading: Reading) -> Table:
+    with located(found.name):
+        head = _head(path, encoding)
+        declared = _DECLARED.fullmatch(head[0]) if head else None
+        separator = reading.options.separator or (declared[1] if declared else _separator(head, reading))
+        raw = separator == "\t" and _quotes_are_text(path, encoding)
+    found.separator = None if separator == _ONE_COLUMN else separator
+    found.kind = "TSV" if separator == "\t" else "CSV"
+    names = _parsed(head, separator)
+    header = names[best_header(names, reading)[1]] if names else []
+    padded = len(header) > 1 and all(name.startswith(" ") for name in header[1:])  # typed as `id, text`
+    grid = _cells(decoding.lines(path, encoding), found.name, separator, raw, padded)
+    return table_of(found.name, islice(grid, 1 if declared else 0, None), reading, separator)
 
 
-def _rows(text: str, separator: str, name: str) -> Iterator[tuple[str, list[str]]]:
-    """The rows that are not blank, numbered as a spreadsheet shows them."""
-    number = 0
-    try:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
-        for number, cells in enumerate(reader, start=1):
-            if any(cell.strip() for cell in cells):
-                yield f"{name}, row {number}", cells
-    except csv.Error as error:
-        raise RatcotError(
-            f"{name}, row {number + 1}: its quotes do not pair up ({error}). "
-            'Put quotes around the whole cell, and write a quote inside it as "".'
-        ) from error
-
-
-def _header(text: str) -> tuple[str, list[str]]:
-    """The separator under which the first row names a text column, and that row's names."""
-    for separator in ",;\t":
-        try:
-            _, cells = next(_rows(text, separator, ""), ("", []))
-        except RatcotError:
-            continue
-        columns = _column_names(cells)
-        if {"text", "sentences"} & set(columns) or {"id", "translation"} == set(columns):
-            if repeated := [column for column in columns if columns.count(column) > 1]:
-                raise RatcotError(f"two columns are named {repeated[0]!r}. Rename one.")
-            return separator, columns
-    first = text.strip().partition("\n")[0].strip()[:80]
-    raise RatcotError(
-        f"no column is named 'text' (the first row is {first!r}). Start the file with a header that names one."
-    )
-
-
-def _column_names(cells: list[str]) -> list[str]:
-    keys = ["_".join(cell.lower().split()) for cell in cells]
-    for field, others in _OTHER_NAMES.items():
-        candidates = [key for key in keys if key in others]
-        if field not in keys and len(candidates) == 1:
-            keys[keys.index(candidates[0])] = field
-    return [
-        key if key in native.FIELDS else cell.strip() or f"column {number}"
-        for number, (key, cell) in enumerate(zip(keys, cells, strict=True), start=1)
-    ]
-
-
-def _value(column: str, cell: str) -> Any:
-    if column == "translation":
-        with suppress(ValueError, RecursionError):
-            if isinstance(sentences := json.loads(cell), list):
-                return sentences
-        return [cell[start:end] for start, end in split_sentences(cell, "fr")]
-    if column == "rationale_sentences" and re.fullmatch(r"[0-9]{1,9}([,; ]+[0-9]{1,9})*", cell.strip()):
-        return [int(index) for index in re.findall("[0-9]+", cell)]
-    if column not in _JSON_COLUMNS:
-        return cell
-    try:
-        return json.loads(cell)
-    except (ValueError, RecursionError) as error:
-        raise RatcotError(f"{column!r} holds {cell[:40]!r}. Write it as JSON, such as [0, 2].") from error
+def has_header(path: Path, encoding: str, reading: Reading) -> bool:
+    """Whether a file that is named like plain text begins like a table, as Excel's "Unicode Text" does."""
+    head = _head(path, encoding)
+    for separator in _SEPARATORS:
+        rows = [cells for cells in _parsed(head, separator) if any(cells)]
+        score, position = best_header(rows, reading)
+        widths = [len(cells) for cells in rows[position:]]
+        if score and len(widths) > 1 and widths[0] > 1 and widths.count(widths[0]) * 4 > len(widths) * 3:
+            return not is_prose(rows[position]) and (position == 0 or score > 3)
+    return False
 
 
 def write(grid: Grid, file: IO[bytes]) -> None:
@@ -115,3 +58,78 @@ def write(grid: Grid, file: IO[bytes]) -> None:
         writer.writerow(map(guard_formula, grid.columns))
     for row in grid.rows():
         writer.writerow(guard_formula(value) if isinstance(value, str) else as_text(value) for value in row)
+
+
+def _head(path: Path, encoding: str) -> list[str]:
+    with decoding.open_text(path, encoding) as stream:
+        return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", stream.read(1 << 17))
+
+
+def _parsed(head: list[str], separator: str) -> list[list[str]]:
+    """The first rows that are not blank."""
+    rows = []
+    with suppress(csv.Error, ValueError):
+        for cells in islice((cells for cells in csv.reader(head, delimiter=separator) if any(cells)), SEARCHED_ROWS):
+            rows.append([cell.strip('"') if cell.lstrip().startswith('"') else cell for cell in cells])
+    return rows
+
+
+def _separator(head: list[str], reading: Reading) -> str:
+    """The one that shows most known names in a header. Failing that, the one that gives the most even rows."""
+
+    def merit(separator: str) -> tuple[int, float, bool]:
+        rows = _parsed(head, separator)
+        score, position = best_header(rows, reading) if reading.options.header else (0, 0)
+        widths = [len(cells) for cells in rows[position:]] or [1]
+        even = widths.count(widths[0]) / len(widths) if widths[0] > 1 else 0
+        return score, even if score or even > 0.7 else 0, separator == "\t"
+
+    best = "\t" if reading.options.file_format == "tsv" else max(_SEPARATORS, key=merit)
+    return best if merit(best)[1] else _ONE_COLUMN
+
+
+def _quotes_are_text(path: Path, encoding: str) -> bool:
+    """Many TSV files quote nothing, so that a text may begin with a quotation mark. Then each line is one row."""
+    widths: set[int] = set()
+    count = 0
+    for line in decoding.lines(path, encoding):
+        if "\t" in line:
+            widths.add(line.count("\t"))
+        count += 1
+        if len(widths) > 1 or (widths and line.strip() and "\t" not in line):
+            return False
+    try:
+        return sum(1 for _ in csv.reader(decoding.lines(path, encoding), delimiter="\t", strict=True)) < count
+    except csv.Error:
+        return True
+
+
+def _cells(lines: Iterable[str], name: str, separator: str, raw: bool, padded: bool) -> Iterator[Cells | Refusal]:
+    taken: list[str] = []  # the lines of the row in hand
+    size = 0
+
+    def counted() -> Iterator[str]:
+        nonlocal size
+        for line in lines:
+            taken.append(line)
+            size += len(line)
+            limits.require_row_size(size)
+            yield line
+
+    quoting: Any = csv.QUOTE_NONE if raw else csv.QUOTE_MINIMAL
+    reader = csv.reader(counted(), delimiter=separator, strict=True, quoting=quoting, skipinitialspace=padded)
+    for number in range(1, limits.ROWS + 2):
+        taken.clear()
+        size = 0
+        try:
+            with located(f"{name}, row {number}"):
+                cells = next(reader, None)
+        except csv.Error as error:
+            refusal = Refusal(f"{name}, row {number}", _UNPAIRED.format(error))
+            if len(taken) > 1:  # there is no telling where the next row begins
+                raise RatcotError(str(refusal)) from error
+            yield (number, [taken[0].rstrip("\r\n")]) if separator == _ONE_COLUMN else refusal
+            continue
+        if cells is None:
+            return
+        yield number, [unguard_formula(cell) for cell in cells]

@@ -3,78 +3,118 @@
 A text has one sentence a line and tokens split by spaces, and both are kept as given.
 """
 
-from collections.abc import Iterator, Mapping
+import pickle
+import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 from ratcot.core.documents import SPLITS, Document, View
 from ratcot.core.errors import RatcotError, located
 from ratcot.core.text import Span, split_lines, split_words
-from ratcot.formats.decoding import decode, json_lines
-from ratcot.formats.records import Record
+from ratcot.formats import decoding, json_rows, limits, native, tables
+from ratcot.formats.archives import Source
+from ratcot.formats.cells import as_text
+from ratcot.formats.context import Found, Reading
+from ratcot.formats.records import Record, Refusal, Row
 
-Files = Mapping[PurePosixPath, bytes]
-_SPLIT_FILES = {f"{split}.jsonl": split for split in SPLITS}
-
-
-def read(files: Files, name: str, language: str) -> Iterator[Record]:
-    with located(name):
-        root = _root(files)
-        texts = _texts(files, root)
-        rows = [
-            (split, place, row)
-            for file, split in _SPLIT_FILES.items()
-            for place, row in json_lines(decode(files.get(root / file, b"")), file)
-        ]
-    query_varies = len({str(row.get("query")) for _, _, row in rows}) > 1
-    for split, line, row in rows:
-        place = f"{name}: {line}"
-        with located(place):
-            try:
-                document = _document(row, split, texts, language, query_varies)
-            except (KeyError, TypeError, AttributeError) as error:
-                raise RatcotError(
-                    f"it is not an ERASER annotation ({error!r}). It needs 'annotation_id', 'classification' "
-                    "and 'evidences' that have 'docid', 'start_token' and 'end_token'."
-                ) from error
-        yield Record(place, document.id, document)
+_SPLIT_FILES = {f"{split}.jsonl": split for split in SPLITS} | {"dev.jsonl": "val"}
+LAYOUT = "Give one folder or archive that has train.jsonl, val.jsonl or test.jsonl beside docs/ or docs.jsonl."
 
 
-def _root(files: Files) -> PurePosixPath:
-    roots = {path.parent for path in files if path.name in _SPLIT_FILES}
-    if len(roots) != 1:
-        raise RatcotError(
-            f"it holds {len(roots) or 'no'} ERASER data sets. "
-            "Give one folder that has train.jsonl, val.jsonl or test.jsonl beside docs/ or docs.jsonl."
-        )
-    return roots.pop()
+def roots(sources: Sequence[Source]) -> set[PurePosixPath]:
+    """The folders that are laid out as a data set."""
+    with_splits = {source.inner.parent for source in sources if source.inner.name in _SPLIT_FILES}
+    return {root for root in with_splits if any(_is_text(source, root) for source in sources)}
 
 
-def _texts(files: Files, root: PurePosixPath) -> dict[str, str | bytes]:
-    """Files stay undecoded until an annotation names them, since archives also hold strays."""
-    docs = root / "docs"
-    texts: dict[str, str | bytes] = {
-        str(path.relative_to(docs)): data for path, data in files.items() if path.is_relative_to(docs)
-    }
-    for place, row in json_lines(decode(files.get(root / "docs.jsonl", b"")), "docs.jsonl"):
-        if "docid" not in row or not isinstance(row.get("document"), str):
-            raise RatcotError(f"{place}: it needs 'docid' and a 'document' string. Add them.")
-        texts[str(row["docid"])] = row["document"]
-    return texts
+def belongs(source: Source, root: PurePosixPath) -> bool:
+    return _is_text(source, root) or (source.inner.parent == root and source.inner.name in _SPLIT_FILES)
 
 
-def _document(
-    row: dict[str, Any], split: str, texts: Mapping[str, str | bytes], language: str, query_varies: bool
-) -> Document:
-    identifier, query = str(row["annotation_id"]), row.get("query")
-    evidences = [evidence for group in row.get("evidences") or [] for evidence in group]
+def read(sources: Sequence[Source], root: PurePosixPath, reading: Reading) -> tables.Results:
+    reading.begin(Found(sources[0].origin or "docs.jsonl", "ERASER"))
+    files = {source.inner.name: source for source in sources if source.inner.parent == root}
+    splits = [(split, files[name]) for name, split in _SPLIT_FILES.items() if name in files]
+    queries = (_query(row.fields) for _, file in splits for row in _rows(file, reading) if isinstance(row, Row))
+    first = next(queries, None)
+    query_varies = any(query != first for query in queries)
+    with tempfile.TemporaryFile() as spool:
+        texts = _Texts([source for source in sources if _is_text(source, root)], root, spool, reading)
+        for split, source in splits:
+
+            def records(row: Row, split: str = split) -> Iterator[Record]:
+                try:
+                    document = _document(row.fields, texts, reading.languages[0], query_varies)
+                    label = native.scalar({"label": row.fields["classification"]}, "label")
+                except (KeyError, TypeError, AttributeError, ValueError) as error:
+                    raise RatcotError(
+                        f"it is not an ERASER annotation ({error!r:.100}). It needs 'annotation_id', 'classification' "
+                        "and 'evidences' that have 'docid', 'start_token' and 'end_token'."
+                    ) from error
+                yield Record(row.place, document.id, document, sentences_given=True, label=label, split=split)
+
+            yield from tables.each(_rows(source, reading), records)
+
+
+class _Texts:
+    """Each text by its id. They stay on disk, and a stray file in docs/ is never read."""
+
+    def __init__(self, sources: Sequence[Source], root: PurePosixPath, spool: IO[bytes], reading: Reading) -> None:
+        self._spool, self._encoding = spool, reading.options.encoding
+        self._places: dict[str, Source | int] = {}
+        for source in sources:
+            if source.inner != root / "docs.jsonl":
+                self._places[str(source.inner.relative_to(root / "docs"))] = source
+                continue
+            for row in _rows(source, reading):
+                if isinstance(row, Refusal):
+                    raise RatcotError(str(row))
+                if "docid" not in row.fields or not isinstance(row.fields.get("document"), str):
+                    raise RatcotError(f"{row.place}: it needs 'docid' and a 'document' string. Add them.")
+                self._places[as_text(row.fields["docid"])] = spool.tell()
+                pickle.dump(row.fields["document"], spool)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._places
+
+    def read(self, name: str) -> str:
+        place = self._places.get(name)
+        if place is None:
+            raise RatcotError(f"its text {name!r} is not in docs/ or docs.jsonl. Add it, or remove the line.")
+        if isinstance(place, Source):
+            with located(f"its text {name!r}"):
+                return decoding.read_document(place.path, decoding.detect_encoding(place.path, self._encoding))
+        self._spool.seek(place)
+        return pickle.load(self._spool)
+
+
+def _is_text(source: Source, root: PurePosixPath) -> bool:
+    depth = len(root.parts)
+    inside = source.inner.parts[depth:] if source.inner.parts[:depth] == root.parts else ()
+    return inside == ("docs.jsonl",) or (len(inside) > 1 and inside[0] == "docs")
+
+
+def _rows(source: Source, reading: Reading) -> Iterator[Row | Refusal]:
+    with located(source.name):
+        encoding = decoding.detect_encoding(source.path, reading.options.encoding)
+    return json_rows.read(source.path, encoding, source.name)
+
+
+def _query(row: dict[str, Any]) -> str:
+    query = row.get("query")
+    return " ".join(map(as_text, query)) if isinstance(query, list) else as_text(query)
+
+
+def _document(row: dict[str, Any], texts: _Texts, language: str, query_varies: bool) -> Document:
+    identifier, query = as_text(row["annotation_id"]), _query(row)
+    groups = [group if isinstance(group, list) else [group] for group in row.get("evidences") or []]
+    evidences = [evidence for group in groups for evidence in group]
     text = query + "\n" if query and query_varies else ""
     tokens: dict[str, list[Span]] = {}
     for part in _parts(row, identifier, evidences, texts):
-        if part not in texts:
-            raise RatcotError(f"its text {part!r} is not in docs/ or docs.jsonl. Add it, or remove the line.")
-        content = texts[part]
-        content = decode(content) if isinstance(content, bytes) else content
+        content = texts.read(part)
+        limits.require_document_size(len(text) + len(content))
         text += "\n" if tokens else ""
         tokens[part] = [
             (len(text) + start, len(text) + end)
@@ -85,33 +125,31 @@ def _document(
             raise RatcotError(f"its text {part!r} is empty. Fill it in, or remove the line.")
         text += content
     spans = {
-        _span(evidence, tokens[str(evidence["docid"])])
+        _span(evidence, tokens[as_text(evidence["docid"])])
         for evidence in evidences
         if evidence["start_token"] != evidence["end_token"]  # Movies has some that cover nothing
     }
     return Document(
-        id=identifier,
+        id=identifier if identifier.strip() else native.derived_id(text),
         source=View.from_spans(language, text, split_lines(text), tokenized=True),
-        label=None if row["classification"] in (None, "") else str(row["classification"]),
-        split=split,
         rationale_spans=tuple(sorted(spans)),
         tokenized=True,
         metadata={"query": query} if query and not query_varies else {},
     )
 
 
-def _parts(row: dict[str, Any], identifier: str, evidences: list[Any], texts: Mapping[str, object]) -> list[str]:
+def _parts(row: dict[str, Any], identifier: str, evidences: list[Any], texts: _Texts) -> list[str]:
     """The ids of the texts that make up one document, in reading order."""
     pair = [f"{identifier}_premise", f"{identifier}_hypothesis"]
     if all(part in texts for part in pair):
         return pair
     named = row.get("docids") or [evidence["docid"] for evidence in evidences] or [identifier]
-    return list(dict.fromkeys(map(str, named)))
+    return list(dict.fromkeys(map(as_text, [named] if isinstance(named, str) else named)))
 
 
 def _span(evidence: dict[str, Any], tokens: list[Span]) -> Span:
     # Token offsets are the only ones that every ERASER set fills in.
-    first, end = evidence["start_token"], evidence["end_token"]
+    first, end = int(evidence["start_token"]), int(evidence["end_token"])
     if not 0 <= first < end <= len(tokens):
         raise RatcotError(
             f"an evidence covers tokens {first} to {end}, but its text has {len(tokens)}. Correct the offsets."

@@ -1,53 +1,80 @@
-"""The native format: JSON Lines, one document a line. docs/formats.md lists the fields."""
+"""The native format's fields, both ways. docs/formats.md lists them."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from ratcot.core.documents import SPLITS, Annotation, Document, View
-from ratcot.core.errors import RatcotError, located
+from ratcot.core.errors import RatcotError
 from ratcot.core.study import checked_name
 from ratcot.core.text import Span, locate_sentences, split_sentences
-from ratcot.formats.decoding import json_lines
-from ratcot.formats.records import Record
+from ratcot.formats import limits
+from ratcot.formats.cells import as_text, column_key
+from ratcot.formats.columns import NATIVE_FIELDS, language_code
+from ratcot.formats.context import NO_VOTE, Reading
+from ratcot.formats.records import Answer, Record, is_blank
 
-_ADDITIONS = {"id", "translation", "translator", "translation_flags", "annotations"}
-FIELDS = _ADDITIONS | {
-    *("text", "sentences", "sentence_spans", "tokenized", "language"),
-    *("label", "split", "rationale_spans", "rationale_sentences"),
-}
-_SPLIT_NAMES = {"training": "train", "dev": "val", "valid": "val", "validation": "val"}
-
-
-def read(text: str, name: str, language: str) -> Iterator[Record]:
-    for place, row in json_lines(text, name):
-        yield parse_row(row, place, language)
+FIELDS = frozenset(NATIVE_FIELDS)
+_ADDITIONS = {"id", "label", "split", "translation", "translator", "translation_flags", "annotations"}
+_SPLIT_NAMES = {"training": "train", "dev": "val", "valid": "val", "validation": "val", "testing": "test"}
 
 
-def parse_row(row: Mapping[str, Any], place: str, language: str) -> Record:
-    """Check one row. Rows that name no language get `language`."""
-    with located(place):
-        identifier = _scalar(row, "id")
-        given = {field for field, value in row.items() if value is not None}
-        if given & {"text", "sentences"}:
-            document = _document(row, identifier, language)
-            identifier = document.id
-        elif identifier is not None and {"id"} < given <= _ADDITIONS:
-            document = None
-        else:
-            raise RatcotError(
-                f"it has neither 'text' nor 'sentences' (its fields: {', '.join(row) or 'none'}). Add one."
-            )
-        translation = _strings(row, "translation")
-        return Record(
-            place,
-            identifier,
-            document,
-            translation=None if translation is None else tuple(translation),
-            translator=_scalar(row, "translator"),
-            flagged=sentence_indices(row.get("translation_flags"), "translation_flags") or (),
-            annotations=_annotations(row.get("annotations"), identifier),
+def parse_row(row: Mapping[str, Any], place: str, reading: Reading) -> Record:
+    identifier = scalar(row, "id")
+    given = {field for field, value in row.items() if value is not None}
+    if given & {"text", "sentences"}:
+        document = _document(row, identifier, reading.languages[0])
+        identifier = document.id
+    elif identifier is not None and {"id"} < given <= _ADDITIONS:
+        document = None
+    else:
+        raise RatcotError(
+            f"it has neither 'text' nor 'sentences' (its fields: {', '.join(row) or 'none':.200}). Add one."
         )
+    translation = row["translation"] if isinstance(row.get("translation"), str) else _strings(row, "translation")
+    limits.require_document_size(sum(map(len, translation or ())))
+    return Record(
+        place,
+        identifier,
+        document,
+        sentences_given=bool(row.get("sentences")),
+        language_given=not is_blank(row.get("language")),
+        label=scalar(row, "label"),
+        split=_split(row),
+        translation=None if is_blank(translation) else translation,
+        translator=scalar(row, "translator"),
+        flagged=sentence_indices(row.get("translation_flags"), "translation_flags") or (),
+        answers=_answers(row.get("annotations"), identifier, place, reading),
+    )
+
+
+def parse_annotation(item: Mapping[str, Any], document: str) -> Annotation | None:
+    """None for an answer without a label, which is no vote."""
+    worker, label, seconds = scalar(item, "worker"), scalar(item, "label"), scalar(item, "seconds")
+    if label is None:
+        return None
+    if worker is None:
+        raise RatcotError("an annotation has no 'worker'. Say who gave it.")
+    try:
+        duration = None if seconds is None else float(seconds.replace(",", "."))
+    except ValueError:
+        duration = -1
+    if duration is not None and not 0 <= duration < 1e12:
+        raise RatcotError(f"'seconds' is {seconds!r:.40}. Give a number that is not negative, or none.")
+    language = scalar(item, "language")
+    return Annotation(
+        document,
+        checked_name(worker, "annotator"),
+        label,
+        sentence_indices(item.get("rationale_sentences")),
+        simulated=_is_true(item.get("simulated")),
+        seconds=duration,
+        comment=scalar(item, "comment"),
+        language=language and language_code(language),
+        excluded=_is_true(item.get("excluded")),
+    )
 
 
 def to_row(document: Document, annotations: Sequence[Annotation]) -> dict[str, Any]:
@@ -74,12 +101,25 @@ def to_row(document: Document, annotations: Sequence[Annotation]) -> dict[str, A
     return {field: value for field, value in row.items() if value is not None} | document.metadata
 
 
+def text_fields(document: Document) -> dict[str, Any]:
+    """What another tool needs to keep, so that the document can come back from it."""
+    row = to_row(document, ())
+    return {field: row[field] for field in NATIVE_FIELDS[:6] if field in row}
+
+
 def annotation_fields(annotation: Annotation) -> dict[str, Any]:
+    optional = {
+        "simulated": annotation.simulated or None,
+        "seconds": annotation.seconds,
+        "comment": annotation.comment,
+        "language": annotation.language,
+        "excluded": annotation.excluded or None,
+    }
     return {
         "worker": annotation.worker,
         "label": annotation.label,
         "rationale_sentences": annotation.rationale_sentences,
-    } | ({"simulated": True} if annotation.simulated else {})
+    } | {field: value for field, value in optional.items() if value is not None}
 
 
 def sentence_indices(value: Any, field: str = "rationale_sentences") -> tuple[int, ...] | None:
@@ -97,63 +137,77 @@ def require_sentences_exist(indices: Sequence[int] | None, count: int) -> None:
         )
 
 
+def scalar(row: Mapping[str, Any], field: str) -> str | None:
+    """One value as a string, or None where it is blank. A list of one is that one."""
+    value = row.get(field)
+    if isinstance(value, list) and len(value) < 2:
+        value = value[0] if value else None
+    if isinstance(value, list | dict):
+        raise RatcotError(f"{field!r} holds several values ({as_text(value):.80}). Give one string or number.")
+    return None if is_blank(value) else as_text(value)
+
+
+def split_named(given: str) -> str | None:
+    key = given.strip().lower()
+    return key if key in SPLITS else _SPLIT_NAMES.get(key)
+
+
+def derived_id(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 def _document(row: Mapping[str, Any], identifier: str | None, language: str) -> Document:
-    tokenized = row.get("tokenized") is True
-    source = _source(row, (_scalar(row, "language") or language).strip().lower(), tokenized)
-    rationale = sentence_indices(row.get("rationale_sentences"))
-    require_sentences_exist(rationale, source.sentence_count)
+    tokenized, named = _is_true(row.get("tokenized")), scalar(row, "language")
+    text, sentences = row.get("text"), _strings(row, "sentences")
+    if text is None:
+        text = "\n".join(sentences or [])
+    if isinstance(text, list | dict):
+        raise RatcotError("'text' must be a string. For a list of sentences, name the field 'sentences'.")
+    text = as_text(text)
+    limits.require_document_size(max(len(text), len(sentences or ())))
+    if not text.strip() or (sentences and not "".join(sentences).strip()):
+        raise RatcotError("the text is empty. Fill it in, or remove the row.")
+    language = language_code(named) if named else language
+    source = _source(text, sentences, _spans(row, "sentence_spans", text), language, tokenized)
     return Document(
-        id=identifier or hashlib.sha256(source.text.encode()).hexdigest()[:16],
+        id=identifier or derived_id(text),
         source=source,
-        label=_scalar(row, "label"),
-        split=_split(row),
-        rationale_spans=_spans(row, "rationale_spans", source.text),
-        rationale_sentences=rationale,
+        rationale_spans=_spans(row, "rationale_spans", text),
+        rationale_sentences=sentence_indices(row.get("rationale_sentences")),
         tokenized=tokenized,
         metadata={field: value for field, value in row.items() if field not in FIELDS},
     )
 
 
-def _source(row: Mapping[str, Any], language: str, tokenized: bool) -> View:
-    text, sentences = row.get("text"), _strings(row, "sentences")
-    if text is None:
-        text = "\n".join(sentences or [])
-    if not isinstance(text, str):
-        raise RatcotError("'text' must be a string. For a list of sentences, name the field 'sentences'.")
-    if not text.strip() or (sentences and not "".join(sentences).strip()):
-        raise RatcotError("the text is empty. Fill it in, or remove the row.")
-    spans: Sequence[Span] | None = _spans(row, "sentence_spans", text)
+@lru_cache(maxsize=1)  # a table of answers repeats each text
+def _source(
+    text: str, sentences: tuple[str, ...] | None, spans: Sequence[Span] | None, language: str, tokenized: bool
+) -> View:
     if not spans:
         spans = locate_sentences(text, sentences) if sentences else split_sentences(text, language)
-    elif [text[start:end] for start, end in spans] != sentences or list(spans) != sorted(spans):
+    elif tuple(text[start:end] for start, end in spans) != sentences or any(
+        before[1] > after[0] for before, after in pairwise(spans)
+    ):
         raise RatcotError("'sentence_spans' does not match 'sentences', in order. Correct or remove it.")
     return View.from_spans(language, text, spans, tokenized)
 
 
-def _scalar(row: Mapping[str, Any], field: str) -> str | None:
-    value = row.get(field)
-    if isinstance(value, list | dict):
-        raise RatcotError(f"{field!r} holds several values. Give one string or number.")
-    text = str(value).lower() if isinstance(value, bool) else str(value)
-    return None if value is None or not text.strip() else text
+def _is_true(value: Any) -> bool:
+    return as_text(value).strip().lower() in ("true", "1", "yes", "vrai")
 
 
-def _strings(row: Mapping[str, Any], field: str) -> list[str] | None:
+def _strings(row: Mapping[str, Any], field: str) -> tuple[str, ...] | None:
     value = row.get(field)
     if value is not None and not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
         raise RatcotError(f"{field!r} must be a list with one string for each sentence.")
-    return value
+    return None if value is None else tuple(value)
 
 
 def _split(row: Mapping[str, Any]) -> str | None:
-    given = _scalar(row, "split")
-    if given is None:
-        return None
-    split = given.strip().lower()
-    split = _SPLIT_NAMES.get(split, split)
-    if split not in SPLITS:
-        raise RatcotError(f"split {given!r} is not one of {', '.join(SPLITS)}. Use one of those, or none.")
-    return split
+    given = scalar(row, "split")
+    if given is not None and split_named(given) is None:
+        raise RatcotError(f"split {given!r:.60} is not one of {', '.join(SPLITS)}. Use one of those, or none.")
+    return given and split_named(given)
 
 
 def _spans(row: Mapping[str, Any], field: str, text: str) -> tuple[Span, ...] | None:
@@ -171,18 +225,12 @@ def _spans(row: Mapping[str, Any], field: str, text: str) -> tuple[Span, ...] | 
     return tuple((start, end) for start, end in value)
 
 
-def _annotations(value: Any, document: str) -> tuple[Annotation, ...]:
+def _answers(value: Any, document: str, place: str, reading: Reading) -> tuple[Answer, ...]:
     if value is None:
         return ()
     if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
         raise RatcotError("'annotations' must be a list of {worker, label, rationale_sentences} objects.")
-    annotations = []
-    for item in value:
-        worker, label = _scalar(item, "worker"), _scalar(item, "label")
-        if worker is None:
-            raise RatcotError("an annotation has no 'worker'. Say who gave it.")
-        if label is not None:  # an answer without a label is no vote
-            marks = sentence_indices(item.get("rationale_sentences"))
-            name = checked_name(worker, "annotator")
-            annotations.append(Annotation(document, name, label, marks, item.get("simulated") is True))
-    return tuple(annotations)
+    annotations = [parse_annotation({column_key(k): v for k, v in item.items()}, document) for item in value]
+    for _ in range(annotations.count(None)):
+        reading.notices.count(NO_VOTE, place)
+    return tuple(Answer(annotation) for annotation in annotations if annotation)

@@ -1,16 +1,84 @@
-"""What a reader yields: one record for each row of a file."""
+"""What readers yield. A container gives rows, and a layout turns each into records or a refusal."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
+from typing import Any, NamedTuple, Self
 
 from ratcot.core.documents import Annotation, Document
+from ratcot.core.text import Span
+
+_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 2_000_000
+
+
+class Row(NamedTuple):
+    place: str  # such as "reviews.csv, row 14", for messages
+    fields: dict[str, Any]
+
+
+class Refusal(NamedTuple):
+    """A row that cannot be taken. The rows after it can still be read."""
+
+    place: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows of a file or a sheet, read once, and a sample of the first to guess from."""
+
+    name: str
+    columns: list[str]
+    sample: list[dict[str, Any]]
+    rows: Iterator[Row | Refusal]
+    typed: bool  # its values have types of their own, as in JSON. Otherwise they are the strings that were typed
+
+    @classmethod
+    def of(cls, name: str, rows: Iterable[Row | Refusal], header: list[str] | None = None) -> Self:
+        rest, first, size = iter(rows), [], 0
+        for row in rest:
+            first.append(row)
+            size += len(str(row))
+            if len(first) == _SAMPLE_ROWS or size > _SAMPLE_CHARACTERS:
+                break
+        sample = [row.fields for row in first if isinstance(row, Row)]
+        columns = header or list(dict.fromkeys(chain.from_iterable(sample)))
+        return cls(name, columns, sample, chain(first, rest), typed=header is None)
+
+    def values(self, column: str) -> list[Any]:
+        """The sample's values that are not blank."""
+        return [row[column] for row in self.sample if not is_blank(row.get(column))]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """An annotation as a file gives it. Spans and quotes become sentences once the stored document is known."""
+
+    annotation: Annotation
+    spans: tuple[Span, ...] = ()
+    quotes: tuple[str, ...] = ()
+    time: float | None = None  # says which of one annotator's answers is the newest
 
 
 @dataclass(frozen=True)
 class Record:
-    place: str  # such as "reviews.csv, row 14", for messages
+    """What one row adds to a study. It is taken or refused whole."""
+
+    place: str
     id: str
     document: Document | None  # None when the row only adds to a known document
-    translation: tuple[str, ...] | None = None
+    sentences_given: bool = False  # otherwise a known document keeps the sentences that it has
+    language_given: bool = False
+    label: str | None = None  # gold for a known document, as is `split`
+    split: str | None = None
+    translation: tuple[str, ...] | str | None = None  # its sentences, or running text
     translator: str | None = None
     flagged: tuple[int, ...] = ()
-    annotations: tuple[Annotation, ...] = ()
+    answers: tuple[Answer, ...] = ()
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())

@@ -17,14 +17,10 @@ from ratcot.store.database import Workspace
 
 def add(workspace: Workspace, study: Study, document: Document) -> None:
     key = workspace.insert(
-        "documents", study=study.key, id=document.id, tokenized=document.tokenized, **_gold(document)
+        "documents", study=study.key, id=document.id, tokenized=document.tokenized, **gold_columns(document)
     )
     _add_view(workspace, key, document.source, None)
     queue.place(workspace, key)
-
-
-def update_gold(workspace: Workspace, study: Study, document: Document) -> None:
-    workspace.update("documents", key_of(workspace, study, document.id), **_gold(document))
 
 
 def add_translation(workspace: Workspace, study: Study, document: str, translation: Translation) -> int:
@@ -60,7 +56,7 @@ def in_order(workspace: Workspace, study: Study, offset: int = 0, limit: int = -
     return (_document(workspace, row, None) for row in workspace.rows(sql, study.key, limit, offset))
 
 
-def _gold(document: Document) -> dict[str, Any]:
+def gold_columns(document: Document) -> dict[str, Any]:
     return {
         "label": document.label,
         "split": document.split,
@@ -70,33 +66,27 @@ def _gold(document: Document) -> dict[str, Any]:
     }
 
 
-def _add_view(workspace: Workspace, document: int, view: View, translation: Translation | None) -> int:
-    return workspace.insert(
-        "views",
-        document=document,
-        is_translation=translation is not None,
-        language=view.language,
-        translator=translation and translation.translator,
-        flagged=to_json(translation.flagged if translation else ()),
-        text=view.text,
-        sentence_spans=pack(view.sentence_spans, INTS),
-        sentence_lengths=pack(view.sentence_lengths, INTS),
-        word_spans=pack(view.word_spans, INTS),
-    )
+def view_columns(view: View, translation: Translation | None) -> dict[str, Any]:
+    return {
+        "is_translation": translation is not None,
+        "language": view.language,
+        "translator": translation and translation.translator,
+        "flagged": to_json(translation.flagged) if translation else "[]",
+        "text": view.text,
+        "sentence_spans": pack(view.sentence_spans, INTS),
+        "sentence_lengths": pack(view.sentence_lengths, INTS),
+        "word_spans": pack(view.word_spans, INTS),
+    }
 
 
-def _document(workspace: Workspace, row: dict[str, Any], translation: int | None) -> Document:
-    source, *others = workspace.rows(
-        """SELECT * FROM views WHERE document = ? AND (is_translation = 0 OR key = coalesce(?, key))
-           ORDER BY is_translation, key DESC LIMIT 2""",
-        row["key"],
-        translation,
-    )
-    translations = (Translation(_view(v), v["translator"], tuple(json.loads(v["flagged"]))) for v in others)
+def from_rows(row: dict[str, Any], source: dict[str, Any], other: dict[str, Any] | None = None) -> Document:
+    """From its row, and those of its source and its translation."""
     return Document(
         id=row["id"],
         source=_view(source),
-        translation=next(translations, None),
+        translation=Translation(_view(other), other["translator"], tuple(json.loads(other["flagged"])))
+        if other
+        else None,
         label=row["label"],
         split=row["split"],
         rationale_spans=to_tuple(row["rationale_spans"]),
@@ -104,6 +94,20 @@ def _document(workspace: Workspace, row: dict[str, Any], translation: int | None
         tokenized=bool(row["tokenized"]),
         metadata=json.loads(row["metadata"]),
     )
+
+
+def _add_view(workspace: Workspace, document: int, view: View, translation: Translation | None) -> int:
+    return workspace.insert("views", document=document, **view_columns(view, translation))
+
+
+def _document(workspace: Workspace, row: dict[str, Any], translation: int | None) -> Document:
+    views = workspace.rows(
+        """SELECT * FROM views WHERE document = ? AND (is_translation = 0 OR key = coalesce(?, key))
+           ORDER BY is_translation, key DESC LIMIT 2""",
+        row["key"],
+        translation,
+    )
+    return from_rows(row, *views)
 
 
 def _view(row: dict[str, Any]) -> View:

@@ -1,44 +1,106 @@
-"""Everything in a study, as rows. docs/formats.md lists their fields."""
+"""Everything in a study, as rows and as files. docs/exports.md lists their fields."""
 
 import io
-import json
 from collections.abc import Callable, Iterator
-from typing import Any
+from dataclasses import replace
+from typing import IO, Any
 
 from ratcot.core.arrays import listed
+from ratcot.core.documents import Annotation, Document
 from ratcot.core.errors import RatcotError
 from ratcot.core.runs import Run
 from ratcot.core.settings import require_one_of
 from ratcot.core.study import Study
-from ratcot.formats import delimited, native
-from ratcot.formats.cells import grid_of
-from ratcot.store import annotations, documents, runs
+from ratcot.formats import json_rows, native, writing
+from ratcot.formats.columns import NATIVE_FIELDS
+from ratcot.formats.writing import FILE_FORMATS, TOOL_FORMATS
+from ratcot.store import annotations, browsing, documents, runs
 from ratcot.store.database import Workspace
 from ratcot.workspace.consensus_rows import consensus_rows, worker_rows
+from ratcot.workspace.monitoring import payment_rows, skip_rows
 from ratcot.workspace.results import run_view
 
 Rows = Iterator[dict[str, Any]]
 
+_IDENTIFYING = ("prolific_study", "prolific_session")  # Prolific can tell from these who it was
+# So that a table with no rows still has a header.
+_FIRST_COLUMNS = {
+    "documents": ("id", "text", "sentences", "language"),
+    "annotations": ("document", "worker", "label", "rationale_sentences"),
+    "skips": ("document", "worker"),
+    **dict.fromkeys(("workers", "payments"), ("worker",)),
+}
 
-def export_lines(workspace: Workspace, study: Study, what: str) -> Iterator[bytes]:
+
+def export_lines(workspace: Workspace, study: Study, what: str, *, pseudonyms: bool = False) -> Iterator[bytes]:
     """JSON Lines in UTF-8. If there is nothing of that kind yet, the first line raises."""
     require_one_of("export", what, EXPORTS)
-    for row in EXPORTS[what](workspace, study):
-        # These three are legal inside JSON strings, but many readers take them for line ends.
-        line = json.dumps(row, ensure_ascii=False).translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)})
-        yield f"{line}\n".encode()
+    yield from map(json_rows.line_of, _rows(workspace, study, what, pseudonyms))
 
 
-def export_bytes(workspace: Workspace, study: Study, what: str, file_format: str = "jsonl") -> bytes:
+def export_bytes(
+    workspace: Workspace, study: Study, what: str, file_format: str = "jsonl", *, pseudonyms: bool = False
+) -> bytes:
+    file = io.BytesIO()
+    export_file(workspace, study, what, file_format, file, pseudonyms=pseudonyms)
+    return file.getvalue()
+
+
+def export_file(
+    workspace: Workspace, study: Study, what: str, file_format: str, file: IO[bytes], *, pseudonyms: bool = False
+) -> None:
+    """`file` must be able to seek."""
     require_one_of("export", what, EXPORTS)
-    require_one_of("export format", file_format, ["jsonl", "csv"])
+    require_one_of("export format", file_format, FILE_FORMATS | TOOL_FORMATS)
+    if file_format in TOOL_FORMATS and what != "annotations":
+        raise RatcotError(f"Only annotations can be exported for {file_format}. Choose from {', '.join(FILE_FORMATS)}.")
     with workspace.reading():
-        if file_format == "jsonl":
-            return b"".join(export_lines(workspace, study, what))
-        file = io.BytesIO()
-        with grid_of(EXPORTS[what](workspace, study), native.FIELDS if what == "documents" else (), [str]) as grid:
-            delimited.write(grid, file)
-        return file.getvalue()
+        if file_format in TOOL_FORMATS:
+            writing.write_answers(_answers(workspace, study, file_format == "doccano", pseudonyms), file_format, file)
+        else:
+            rows, fields = _rows(workspace, study, what, pseudonyms), NATIVE_FIELDS * (what == "documents")
+            writing.write_rows(rows, file_format, file, what, _FIRST_COLUMNS.get(what, ()), fields)
+
+
+def _pseudonyms(workspace: Workspace, study: Study) -> dict[str, str]:
+    """By order of arrival, so that they are the same in every export of the study."""
+    people = enumerate(browsing.annotators_in_order(workspace, study), start=1)
+    return {name: f"{'simulated' if simulated else 'annotator'}-{n:03}" for n, (name, simulated) in people}
+
+
+def _rows(workspace: Workspace, study: Study, what: str, pseudonyms: bool) -> Rows:
+    rows = EXPORTS[what](workspace, study)
+    if not pseudonyms:
+        return rows
+    names = _pseudonyms(workspace, study)
+
+    def renamed(row: dict[str, Any]) -> dict[str, Any]:
+        kept = {field: value for field, value in row.items() if field not in _IDENTIFYING}
+        return kept | {"worker": names[row["worker"]]} if "worker" in row else row
+
+    if what == "documents":
+        return (
+            row | {"annotations": list(map(renamed, row["annotations"]))} if "annotations" in row else row
+            for row in rows
+        )
+    if what in ("workers", "payments"):  # they come in the order of the real names
+        return iter(sorted(map(renamed, rows), key=lambda row: (len(row["worker"]), row["worker"])))
+    return map(renamed, rows)
+
+
+def _answers(
+    workspace: Workspace, study: Study, by_annotator: bool, pseudonyms: bool
+) -> Iterator[tuple[Document, Annotation]]:
+    """For tools that cannot be told that an annotator is excluded."""
+    names = _pseudonyms(workspace, study) if pseudonyms else {}
+    by_document = (
+        (document, annotation)
+        for document in documents.in_order(workspace, study)
+        for annotation in annotations.of_document(workspace, study, document.id)
+    )
+    for document, annotation in browsing.answers_by_annotator(workspace, study) if by_annotator else by_document:
+        if not annotation.excluded:
+            yield document, replace(annotation, worker=names.get(annotation.worker, annotation.worker))
 
 
 def _documents(workspace: Workspace, study: Study) -> Rows:
@@ -89,4 +151,6 @@ EXPORTS: dict[str, Callable[[Workspace, Study], Rows]] = {
     "workers": worker_rows,
     "metrics": _metrics,
     "predictions": _predictions,
+    "payments": payment_rows,
+    "skips": skip_rows,
 }

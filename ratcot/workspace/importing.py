@@ -1,45 +1,30 @@
-"""Import files into a study: all of them, or nothing."""
+"""Import files into a study. Nothing is stored until every row has been read and checked."""
 
-import tempfile
-from collections.abc import Iterable, Sequence
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from ratcot.core.documents import Document, Translation, View
 from ratcot.core.errors import RatcotError, located
 from ratcot.core.labels import distinct_labels, match_label
-from ratcot.core.study import Study
-from ratcot.formats.native import require_sentences_exist
-from ratcot.formats.reading import read_records
-from ratcot.formats.records import Record
-from ratcot.store import annotations, documents, studies
+from ratcot.core.study import Study, checked_name
+from ratcot.formats import limits
+from ratcot.formats import reading as readers
+from ratcot.formats.columns import language_code
+from ratcot.formats.context import Options, Reading
+from ratcot.formats.records import Record, Refusal
+from ratcot.store import studies
 from ratcot.store.database import Workspace
+from ratcot.store.staging import Staging
+from ratcot.workspace.import_report import MOST_REFUSALS, ImportReport, counted
+from ratcot.workspace.merging import Merger, TooManyLabels
 from ratcot.workspace.studies import create_study
 
-_GOLD_FIELDS = ("label", "split", "rationale_spans", "rationale_sentences")
-
-
-@dataclass
-class ImportReport:
-    documents: int = 0
-    known: int = 0
-    translations: int = 0
-    annotations: int = 0
-    with_gold: int = 0  # of the added documents
-    metadata: set[str] = field(default_factory=set)
-    new_labels: tuple[str, ...] = ()  # if the import created the study
-
-    def __str__(self) -> str:
-        """What was understood, so that a misnamed column or a stray label shows at once."""
-        parts = [
-            self.new_labels and f"Created the study, with the labels {', '.join(map(repr, self.new_labels))}.",
-            f"Added {_count(self.documents, 'document')} ({self.with_gold:,} with a gold label), "
-            f"{_count(self.translations, 'translation')} and {_count(self.annotations, 'annotation')}.",
-            self.known and f"Already there: {_count(self.known, 'document')}.",
-            self.metadata and f"Kept as metadata: {', '.join(map(repr, sorted(self.metadata)))}.",
-        ]
-        return " ".join(str(part) for part in parts if part)
+_ENOUGH_REFUSALS = 100  # to stop reading files that will be refused anyway
+_REFUSALS_IN_A_MESSAGE = 20
+_DOCUMENTS_SHOWN = 20
+_ROWS_A_REPORT = 2000
 
 
 def import_files(
@@ -50,62 +35,222 @@ def import_files(
     file_format: str | None = None,
     language: str | None = None,
     labels: Sequence[str] | None = None,
+    options: Options | None = None,
+    skip_bad_rows: bool = False,
+    on_rows: Callable[[int], None] | None = None,
 ) -> ImportReport:
-    """Add the files to the study `name`, which is created if it is new."""
-    language = language and language.strip().lower()
-    known = studies.find(workspace, name.strip())
-    assumed = known.language if known else language or ""
-    records = [record for path in paths for record in read_records(path, assumed, file_format)]
-    if not assumed:
-        # The rows decide, and sentences are split by the rules of that language.
-        assumed = next((r.document.source.language for r in records if r.document and r.document.source.language), "en")
-        if any(record.document and not record.document.source.language for record in records):
-            records = [record for path in paths for record in read_records(path, assumed, file_format)]
-    with workspace.writing():
-        study = studies.find(workspace, name.strip())
-        if study is None:
-            if all(record.document is None for record in records):
-                raise RatcotError(f"There is no study {name!r} to add these rows to. Import its texts first.")
-            study = create_study(workspace, name, labels or _labels_in(records), assumed)
-        _require_same_study(study, language, labels)
-        return replace(_add_records(workspace, study, records), new_labels=() if known else study.labels)
+    """Add the files to the study `name`, which is created if it is new. `on_rows` hears how many have been read."""
+    options = options or Options()
+    options = replace(options, file_format=file_format or options.file_format)
+    request = _Request(workspace, name, language, labels, options, on_rows)
+
+    def attempt() -> ImportReport | None:
+        """None if someone changed the study's documents or labels while the rows were being checked."""
+        with request.checked(bundles, most_refusals=None if skip_bad_rows else _ENOUGH_REFUSALS) as check:
+            _require_sound(check.report, skip_bad_rows)
+            with workspace.writing():
+                study = studies.find(workspace, name.strip())
+                if not check.staging.is_current(study):
+                    return None
+                check.staging.commit(study or create_study(workspace, name, *check.new_study))
+                return check.report
+
+    with _scratch_space(), readers.unpacked(paths) as bundles:
+        report = attempt() or attempt()
+        while report is None:
+            with workspace.writing():  # now no one can
+                report = attempt()
+        return report
 
 
-def import_uploads(workspace: Workspace, study: Study, uploads: Iterable[tuple[str, bytes]]) -> ImportReport:
-    """Import files given by name and content."""
-    with tempfile.TemporaryDirectory(prefix="ratcot-") as folder:
-        paths = []
-        for number, (name, content) in enumerate(uploads):
-            # The name appears in messages and tells the format, but never chooses the place.
-            safe = "".join(c if c.isalnum() or c in " .-_()" else "_" for c in name).strip(". ")[-60:]
-            path = Path(folder, str(number), safe or "upload")
-            path.parent.mkdir()
-            path.write_bytes(content)
-            paths.append(path)
-        if not paths:
-            raise RatcotError("No file was chosen. Choose one, then import it.")
-        return import_files(workspace, study.name, paths)
+def preview_files(
+    workspace: Workspace,
+    name: str,
+    paths: Sequence[Path],
+    *,
+    language: str | None = None,
+    labels: Sequence[str] | None = None,
+    options: Options | None = None,
+    most_rows: int | None = None,
+) -> ImportReport:
+    """What importing would do. Nothing is stored, and whatever would stop it is in the report."""
+    request = _Request(workspace, name, language, labels, options or Options(), None)
+    try:
+        with _scratch_space(), readers.unpacked(paths) as bundles, request.checked(bundles, most_rows) as check:
+            check.report.first_documents = check.staging.first_documents(_DOCUMENTS_SHOWN)
+            return check.report
+    except RatcotError as error:
+        return ImportReport(error=str(error))
 
 
-def _add_records(workspace: Workspace, study: Study, records: Sequence[Record]) -> ImportReport:
-    report = ImportReport()
-    with workspace.writing():
-        # Texts first, so that the order of the files does not matter.
-        for record in sorted(records, key=lambda record: record.document is None):
-            with located(record.place):
-                document = _add_document(workspace, study, record, report)
-                report.translations += _add_translation(workspace, study, document, record)
-                report.annotations += _add_annotations(workspace, study, document, record)
-    return report
+class _OtherLanguage(Exception):
+    """The rows name another language than the one that those before them were split by."""
 
 
-def _labels_in(records: Sequence[Record]) -> list[str]:
-    spellings = []
-    for record in records:
-        if record.document and record.document.label:
-            spellings.append(record.document.label)
-        spellings += [annotation.label for annotation in record.annotations]
-    return sorted(distinct_labels(spellings), key=str.casefold)
+@dataclass
+class _Check:
+    """One pass through the files."""
+
+    staging: Staging
+    reading: Reading
+    report: ImportReport = field(default_factory=ImportReport)
+
+    @property
+    def new_study(self) -> tuple[Sequence[str], str]:
+        return self.report.new_labels, self.reading.languages[0]
+
+    def refuse(self, refusal: Refusal) -> None:
+        self.report.refused += 1
+        if self.report.refused <= MOST_REFUSALS:
+            self.report.refusals.append(refusal)
+
+
+@dataclass(frozen=True)
+class _Request:
+    workspace: Workspace
+    name: str
+    language: str | None
+    labels: Sequence[str] | None
+    options: Options
+    on_rows: Callable[[int], None] | None
+
+    @contextmanager
+    def checked(
+        self, bundles: Sequence[readers.Bundle], most_rows: int | None = None, most_refusals: int | None = None
+    ) -> Iterator[_Check]:
+        study = studies.find(self.workspace, checked_name(self.name, "study"))
+        language = self.language and language_code(self.language)
+        if study:
+            _require_same_study(study, language, self.labels)
+        language = study.language if study else language
+        while True:
+            languages = (
+                study.languages if study else (language or "en", "en" if language not in (None, "", "en") else "fr")
+            )
+            reading = Reading(self.options, languages, study.labels if study else distinct_labels(self.labels or ()))
+            with closing(Staging(self.workspace, study)) as staging:
+                check = _Check(staging, reading)
+                merger = Merger(self.workspace, study, staging, reading, check.report)
+                try:
+                    self._stage(bundles, check, merger, bool(language), most_rows, most_refusals)
+                except _OtherLanguage as other:
+                    language = other.args[0]
+                    continue
+                except TooManyLabels:
+                    check.report.error = (
+                        f"The files have more than the limit of {limits.LABELS:,} different labels. "
+                        "Choose the column that holds the labels (--column label=NAME)."
+                    )
+                except RatcotError as error:
+                    check.report.error = str(error)
+                _tally(check, merger.labels)
+                if study is None:
+                    self._name_new_labels(check, merger.labels)
+                yield check
+                return
+
+    def _stage(
+        self,
+        bundles: Sequence[readers.Bundle],
+        check: _Check,
+        merger: Merger,
+        language_is_settled: bool,
+        most_rows: int | None,
+        most_refusals: int | None,
+    ) -> None:
+        def add(record: Record) -> bool:
+            try:
+                return merger.add(record)
+            except RatcotError as error:
+                check.refuse(Refusal(record.place, str(error)))
+                return True
+
+        with closing(readers.read(bundles, check.reading)) as results:
+            for number, result in enumerate(results):
+                if number == most_rows or check.report.refused == most_refusals:
+                    check.report.stopped_after = number
+                    return
+                if self.on_rows and number % _ROWS_A_REPORT == 0:
+                    self.on_rows(number)
+                if isinstance(result, Refusal):
+                    check.refuse(result)
+                    continue
+                if not language_is_settled and result.document and result.language_given:
+                    if result.document.source.language != check.reading.languages[0]:
+                        raise _OtherLanguage(result.document.source.language)
+                    language_is_settled = True
+                if not add(result):  # its text may come later, so that the order of the files does not matter
+                    check.staging.postpone(result)
+        for record in check.staging.postponed():
+            if not add(record):
+                reason = f"there is no document {record.id!r} to add this to. Import its text too."
+                check.refuse(Refusal(record.place, reason))
+
+    def _name_new_labels(self, check: _Check, used: list[str]) -> None:
+        report = check.report
+        report.new_labels = tuple(check.reading.labels or sorted(used, key=str.casefold))
+        if report.error or report.stopped_after is not None:
+            return
+        if not report.documents and all("there is no document" in refusal.reason for refusal in report.refusals):
+            report.error = (
+                f"There is no study {self.name!r} to add these rows to. Import its texts first, or with them."
+            )
+        elif len(report.new_labels) < 2 and not report.refused:
+            found = f"only one label, {report.new_labels[0]!r}" if report.new_labels else "no labels"
+            others = (
+                f", or choose their column from {', '.join(map(repr, sorted(report.metadata)))} (--column label=NAME)"
+            )
+            report.error = " ".join(
+                [
+                    f"A study needs two or more labels, and this one would have {found}.",
+                    f"Name them all (--labels A,B){others if report.metadata else ''}.",
+                    *report.notices,
+                ]
+            )
+
+
+@contextmanager
+def _scratch_space() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname not in ("SQLITE_FULL", "SQLITE_BUSY") and "IOERR" not in error.sqlite_errorname:
+            raise
+        raise RatcotError(
+            f"Nothing was imported: {error}. Check the free space in the workspace and the temporary folder, "
+            "and try again."
+        ) from error
+
+
+def _tally(check: _Check, labels: Sequence[str]) -> None:
+    report, staging = check.report, check.staging
+    new, known = staging.gold_counts(stored=False), staging.gold_counts(stored=True)
+    votes, standings = staging.answer_counts("label"), staging.answer_counts("standing")
+    report.documents = sum(new.values())
+    report.with_gold = report.documents - new.get(None, 0)
+    report.translations = staging.translation_count()
+    report.annotations = standings.get("new", 0) + standings.get("revised", 0)
+    report.labels = {label: (new.get(label, 0) + known.get(label, 0), votes.get(label, 0)) for label in labels}
+    report.found, report.notices = check.reading.found, list(check.reading.notices)
+    if changed := staging.changed_count():
+        report.notices.append(f"Known documents that gain gold or metadata: {changed:,}.")
+    if "known" in standings:
+        report.notices.append(f"Annotations that were already there: {standings['known']:,}.")
+    if "revised" in standings:
+        report.notices.append(
+            f"Annotations that take the place of their annotator's earlier one, since the newest counts: "
+            f"{standings['revised']:,}."
+        )
+
+
+def _require_sound(report: ImportReport, skip_bad_rows: bool) -> None:
+    if report.error and (skip_bad_rows or not report.refused):
+        raise RatcotError(report.error)
+    if report.refused and not skip_bad_rows:
+        rows = counted(report.refused, "row")
+        advice = f"Nothing was imported. Correct {'at least ' * (report.stopped_after is not None)}{rows}"
+        advice = report.error or f"{advice}, or leave bad rows out (--skip-bad-rows)."
+        raise RatcotError("\n".join([*report.refusal_lines(_REFUSALS_IN_A_MESSAGE), advice]))
 
 
 def _require_same_study(study: Study, language: str | None, labels: Sequence[str] | None) -> None:
@@ -116,85 +261,3 @@ def _require_same_study(study: Study, language: str | None, labels: Sequence[str
     with located(f"The study {study.name!r} already has its labels"):
         for label in distinct_labels(labels or ()):
             match_label(label, study.labels)
-
-
-def _add_document(workspace: Workspace, study: Study, record: Record, report: ImportReport) -> Document:
-    stored, document = documents.find(workspace, study, record.id), record.document
-    if document is None:
-        if stored is None:
-            raise RatcotError(f"there is no document {record.id!r} to add this to. Import its text too.")
-        return stored
-    if document.source.language != study.language:
-        raise RatcotError(
-            f"its language is {document.source.language!r}, but the study's is {study.language!r}. "
-            "Import it into another study, or give it as a 'translation'."
-        )
-    if document.label is not None:
-        document = replace(document, label=match_label(document.label, study.labels))
-    report.metadata |= document.metadata.keys()
-    if stored is None:
-        documents.add(workspace, study, document)
-        report.documents += 1
-        report.with_gold += document.label is not None
-        return document
-    merged = _merged(stored, document)
-    documents.update_gold(workspace, study, merged)
-    report.known += 1
-    return merged
-
-
-def _merged(stored: Document, new: Document) -> Document:
-    """A known document gains what it lacked. Nothing that it has is replaced."""
-    remedy = "Give this row an id of its own, or make the two agree."
-    if new.source.text != stored.source.text:
-        raise RatcotError(f"document {stored.id!r} is already there with a different text. {remedy}")
-    if new.source.sentence_spans.tolist() != stored.source.sentence_spans.tolist():
-        raise RatcotError(f"document {stored.id!r} is already there, split into other sentences. {remedy}")
-
-    def either(name: str, old: Any, given: Any) -> Any:
-        if old is not None and given is not None and old != given:
-            raise RatcotError(
-                f"document {stored.id!r} already has {name!r} {old!r:.60}, and this row says {given!r:.60}. {remedy}"
-            )
-        return given if old is None else old
-
-    gold = {name: either(name, getattr(stored, name), getattr(new, name)) for name in _GOLD_FIELDS}
-    metadata = {
-        name: either(name, stored.metadata.get(name), new.metadata.get(name)) for name in stored.metadata | new.metadata
-    }
-    return replace(stored, metadata=metadata, **gold)
-
-
-def _add_translation(workspace: Workspace, study: Study, document: Document, record: Record) -> bool:
-    if record.translation is None:
-        return False
-    count = document.source.sentence_count
-    if len(record.translation) != count:
-        raise RatcotError(
-            f"the translation of {document.id!r} has {_count(len(record.translation), 'sentence')}, and its "
-            f"source has {count}. Give one string for each sentence, or leave it out to have it translated."
-        )
-    if document.translation and tuple(document.translation.view.sentences()) == record.translation:
-        return False
-    require_sentences_exist(record.flagged, count)
-    view = View.from_sentences(study.target_language, record.translation)
-    documents.add_translation(workspace, study, document.id, Translation(view, record.translator, record.flagged))
-    return True
-
-
-def _add_annotations(workspace: Workspace, study: Study, document: Document, record: Record) -> int:
-    newest = {annotation.worker: annotation for annotation in record.annotations}
-    stored = set(annotations.of_document(workspace, study, document.id)) if newest else set()
-    added = 0
-    for annotation in newest.values():
-        with located(f"the annotation by {annotation.worker!r}"):
-            require_sentences_exist(annotation.rationale_sentences, document.source.sentence_count)
-            annotation = replace(annotation, label=match_label(annotation.label, study.labels))
-            if annotation not in stored:
-                annotations.add(workspace, study, annotation)
-                added += 1
-    return added
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

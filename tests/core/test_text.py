@@ -36,6 +36,26 @@ def test_offsets_count_code_points_and_leave_line_ends_out():
 
 
 @pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ("A.\r\nB.\r\nC.", ["A.", "B.", "C."]),
+        ("Title\n \nthe story", ["Title", "the story"]),
+        ("It stars Mr.\nSmith as\nhimself.", ["It stars Mr.\nSmith as\nhimself."]),
+    ],
+)
+def test_a_line_end_ends_a_sentence_only_where_one_can_end(text, sentences):
+    assert cut(text, split_sentences(text, "en")) == sentences
+
+
+@given(TEXTS.map(lambda text: text.replace("\r", "")), st.sampled_from(["\r\n", "\r"]))
+def test_the_kind_of_line_end_makes_no_difference_to_sentences(text, line_end):
+    other = text.replace("\n", line_end)
+    assert [s.replace(line_end, "\n") for s in cut(other, split_sentences(other, "en"))] == cut(
+        text, split_sentences(text, "en")
+    )
+
+
+@pytest.mark.parametrize(
     ("sentence", "words"),
     [
         ("Good!", ["Good", "!"]),
@@ -65,3 +85,4 @@ def test_a_gold_span_marks_the_words_and_sentences_that_it_touches():
 def test_labels_keep_their_first_spelling():
     assert distinct_labels(["Pos ", "pos", "1", "1.0", "10", "", "1.5"]) == ("Pos", "1", "10", "1.5")
     assert match_label(" POS", ["neg", "Pos"]) == "Pos"
+    assert match_label("NE\u0301GATIF", ["négatif", "1"]) == "négatif"

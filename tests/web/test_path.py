@@ -20,11 +20,14 @@ def go(page, title):
     expect(page.get_by_role("heading", name=title, exact=True)).to_be_visible()
 
 
-def upload(page, path):
+def upload(page, path, skip_bad_rows=None):
     page.locator("input[type=file]").set_input_files(path)
-    expect(page.get_by_text(path.name)).to_be_visible()
-    page.wait_for_load_state("networkidle")
-    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_text(f"{path.name}: ")).to_be_visible()
+    if skip_bad_rows:
+        expect(page.get_by_text(skip_bad_rows)).to_be_visible()
+        page.get_by_text("Skip bad rows").click()
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_role("heading", name="Preview")).to_have_count(0)
 
 
 def create_study_and_upload(page, folder, plain, voted):
@@ -38,8 +41,7 @@ def create_study_and_upload(page, folder, plain, voted):
     expect(page.get_by_text("This study has no documents yet")).to_be_visible()
 
     (folder / "typo.csv").write_text("text,label\nFine.,postive\n")
-    upload(page, folder / "typo.csv")
-    expect(page.get_by_text("typo.csv, row 2: label 'postive' is not one of")).to_be_visible()
+    upload(page, folder / "typo.csv", skip_bad_rows="typo.csv, row 2: label 'postive' is not one of")
     with (folder / "plain.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("id", "text"), *((row["id"], " ".join(row["sentences"])) for row in plain)])
     upload(page, folder / "plain.csv")

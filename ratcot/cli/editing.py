@@ -1,0 +1,55 @@
+"""Commands that delete, and that change labels."""
+
+import sys
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ratcot.cli.arguments import StudyName
+from ratcot.core.errors import RatcotError
+from ratcot.workspace import editing
+from ratcot.workspace.studies import Workspace, get_study
+
+Yes = Annotated[bool, Option("--yes", help="Do not ask for confirmation.")]
+
+
+def delete(
+    name: StudyName,
+    document: Annotated[
+        list[str] | None, Option(metavar="ID", help="Delete only this document. Repeat for more.")
+    ] = None,
+    yes: Yes = False,
+) -> None:
+    """Delete a study, or some of its documents, with their annotations and results."""
+    workspace = Workspace()
+    study = get_study(workspace, name)
+    size = editing.deletion_size(workspace, study, document or None)
+    if document:
+        _confirm(f"This deletes {size} from {study.name!r}.", yes)
+        print(editing.delete_documents(workspace, study, document))
+    else:
+        _confirm(f"This deletes the whole study {study.name!r}, with {size}.", yes)
+        print(editing.delete_study(workspace, study))
+
+
+def relabel(
+    name: StudyName,
+    old: Annotated[str, Argument(metavar="OLD", help="One of the study's labels.")],
+    new: Annotated[str, Argument(metavar="NEW", help="Its new name, or the label to merge it into.")],
+    yes: Yes = False,
+) -> None:
+    """Rename a label, or merge it into another."""
+    workspace = Workspace()
+    study = get_study(workspace, name)
+    if into := editing.merge_target(study, old, new):
+        _confirm(f"This merges {old!r} into {into!r}, and removes the consensus.", yes)
+        print(editing.merge_labels(workspace, study, old, into))
+    else:
+        print(editing.rename_label(workspace, study, old, new))
+
+
+def _confirm(consequence: str, confirmed: bool) -> None:
+    warning = f"{consequence} It cannot be undone."
+    if not confirmed and not (sys.stdin.isatty() and typer.confirm(f"{warning} Go on?", err=True)):
+        raise RatcotError(f"{warning} Nothing was changed: confirm it with --yes.")

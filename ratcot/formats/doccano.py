@@ -1,0 +1,119 @@
+"""doccano's JSON Lines: one file for each annotator, which lists every document, seen or not."""
+
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+from typing import IO, Any
+
+from ratcot.core.documents import Annotation, Document
+from ratcot.core.errors import RatcotError
+from ratcot.formats import columns, json_rows, native, spans, tables
+from ratcot.formats.cells import as_text
+from ratcot.formats.context import NO_VOTE, Reading
+from ratcot.formats.records import Answer, Record, Refusal, Row, Table, is_blank
+
+_LABELLING = ("label", "labels", "cats", "categories", "entities")
+_OWN = {
+    *_LABELLING,
+    "annotations",
+    "relations",
+    "Comments",
+    "comments",
+    "annotation_approver",
+    "meta",
+    "ratcot_annotator",
+}
+_UNIT = "utf-16"  # unless its project counts graphemes
+
+
+def fits(table: Table) -> bool:
+    def is_example(row: dict[str, Any]) -> bool:
+        listed = any(isinstance(row.get(field), list) for field in ("label", "cats"))
+        listed |= isinstance(row.get("entities"), list) and bool({"relations", "Comments"} & row.keys())
+        legacy = "annotation_approver" in row or any("user" in item for item in _legacy(row))
+        has_text = isinstance(row.get("text", row.get("data")), str)
+        return has_text and (legacy or ("id" in row and listed)) and "annotator" not in row
+
+    return table.typed and any(map(is_example, table.sample)) and "rationale_sentences" not in table.columns
+
+
+def read(table: Table, stem: str, reading: Reading) -> tables.Results:
+    """`stem` is the file's name, which is its annotator's."""
+    reading.found[-1].layout = "doccano"
+    data = Table.of(table.name, (Row("", _data(fields)) for fields in table.sample))
+    reader = tables.RowReader(data, reading, columns.guess(data, reading, answers=False))
+    votes = 0
+
+    def records(row: Row) -> Iterator[Record | Refusal]:
+        nonlocal votes
+        record = reader.document(Row(row.place, _data(row.fields)))
+        yield record
+        for worker, (labels, marks) in _answers(row.fields, stem, table.typed).items():
+            if not labels or record.document is None:
+                reading.notices.count(NO_VOTE, row.place)
+                continue
+            votes += 1
+            try:
+                fields = {"worker": worker, "label": labels, "rationale_sentences": None if marks is None else []}
+                annotation, text = native.parse_annotation(fields, record.id), record.document.source.text
+                marked = tuple(spans.located_span(text, mark, _UNIT, row.place, reading) for mark in marks or ())
+                yield replace(record, answers=(Answer(annotation, marked),) if annotation else ())
+            except RatcotError as error:
+                yield Refusal(row.place, str(error))
+
+    yield from tables.each(table.rows, records)
+    if not votes:
+        reading.notices.say(f"{table.name} has no labels for whole documents, so it gives no annotations.")
+
+
+def write(answers: Iterable[tuple[Document, Annotation]], file: IO[bytes]) -> None:
+    """As its "intent detection and slot filling" projects have them. `answers` come one annotator after another."""
+    names: set[str] = set()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as zipped:
+        for worker, own in groupby(answers, key=lambda answer: answer[1].worker):
+            name = re.sub(r"[^\w@+ .-]|^[. ]|^__", "_", worker)[:60]
+            while name.casefold() in names:
+                name += "_"
+            names.add(name.casefold())
+            with zipped.open(f"{name}.jsonl", "w") as member:
+                for document, annotation in own:
+                    row = native.text_fields(document) | {"cats": [annotation.label]}
+                    if annotation.rationale_sentences is not None:
+                        marked = document.source.sentence_spans[list(annotation.rationale_sentences)].tolist()
+                        row["entities"] = [
+                            [*span, "rationale"] for span in spans.utf16_offsets(document.source.text, marked)
+                        ]
+                    member.write(json_rows.line_of(row | ({} if name == worker else {"ratcot_annotator": worker})))
+
+
+def _data(row: dict[str, Any]) -> dict[str, Any]:
+    """What was uploaded to doccano. Some versions named the text `data`, and older ones kept the rest in `meta`."""
+    fields = {"text" if name == "data" and "text" not in row else name: row[name] for name in row if name not in _OWN}
+    return fields | row["meta"] if isinstance(row.get("meta"), dict) else fields
+
+
+def _legacy(row: dict[str, Any]) -> list[dict[str, Any]]:
+    items = row.get("annotations")
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def _answers(row: dict[str, Any], stem: str, typed: bool) -> dict[str, tuple[list[Any], list[Any] | None]]:
+    """Each annotator's labels, and their spans unless the project has none."""
+    if "annotations" in row:
+        answers: dict[str, tuple[list[Any], list[Any] | None]] = {}
+        has_spans = any(map(spans.offsets_of, _legacy(row)))
+        for item in _legacy(row):
+            labels, marks = answers.setdefault(as_text(item.get("user", stem)), ([], [] if has_spans else None))
+            if marks is not None and spans.offsets_of(item):
+                marks.append(item)
+            elif not is_blank(item.get("label")):
+                labels.append(item["label"])
+        return answers
+    given = [row[field] for field in _LABELLING if not is_blank(row.get(field))]
+    given = given if typed else [cell.split("#") for cell in given]  # as its CSV joins several
+    items = [item for value in given for item in (value if isinstance(value, list) else [value])]
+    marked = [item for item in items if isinstance(item, list | dict)]
+    named = [item for item in items if not isinstance(item, list | dict)]
+    return {as_text(row.get("ratcot_annotator", stem)): (named, marked if marked or "entities" in row else None)}

@@ -1,0 +1,79 @@
+"""From the cells of a sheet or a CSV file to rows: finds the header, and passes over what is around the table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from ratcot.core.errors import RatcotError
+from ratcot.formats import limits
+from ratcot.formats.cells import JSON_MARK, PART
+from ratcot.formats.columns import header_score
+from ratcot.formats.context import Reading
+from ratcot.formats.records import Refusal, Row, Table
+
+Cells = tuple[int, list[str]]  # a row's number, as a spreadsheet shows it, and its cells
+SEARCHED_ROWS = 40
+
+
+def best_header(rows: Sequence[list[str]], reading: Reading) -> tuple[int, int]:
+    """The score and position of the row that names most known columns, else of the first that is as wide as most."""
+    scores = [header_score(cells, reading.options.column_names) for cells in rows]
+    if max(scores, default=0):
+        return max(scores), scores.index(max(scores))
+    widths = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
+    usual = max(widths, key=lambda width: (widths.count(width), width), default=0)
+    return 0, next((index for index, width in enumerate(widths) if width >= usual), 0)
+
+
+def table_of(name: str, grid: Iterable[Cells | Refusal], reading: Reading, separator: str | None = None) -> Table:
+    rest = (row for row in grid if isinstance(row, Refusal) or any(map(str.strip, row[1])))
+    first: list[Cells | Refusal] = []
+    size = 0
+    for row in rest:
+        first.append(row)
+        size += sum(map(len, row[1]))
+        if len(row[1]) > limits.COLUMNS and not isinstance(row, Refusal):
+            raise RatcotError(f"{name}: it has more than the limit of {limits.COLUMNS:,} columns. Remove some.")
+        if len(first) == SEARCHED_ROWS or size > limits.DOCUMENT_CHARACTERS:
+            break
+    candidates = [[] if isinstance(row, Refusal) else row[1] for row in first]
+    if reading.options.header and first:
+        position = best_header(candidates, reading)[1]
+        header, body = candidates[position], first[position + 1 :]
+        for cells in candidates[:position]:
+            reading.notices.count("Rows above the header, left out", f"{name}, {' '.join(cells).strip()[:60]!r}")
+    else:
+        header, body = [""] * max(map(len, candidates), default=0), first
+    columns = [_column_name(cell, number) for number, cell in enumerate(header, start=1)]
+    if len(set(columns)) < len(columns):
+        repeated = next(column for index, column in enumerate(columns) if column in columns[:index])
+        raise RatcotError(f"{name}: two columns are named {repeated!r}. Rename one.")
+    rows = _rows(name, chain(body, rest), header, columns, separator)
+    return Table.of(name, rows, [column for column in columns if not PART.fullmatch(column)])
+
+
+def _column_name(cell: str, number: int) -> str:
+    name = cell if cell.endswith(JSON_MARK) or PART.fullmatch(cell) else cell.strip().strip("\ufeff")
+    return name or f"column {number}"
+
+
+def _rows(
+    name: str, grid: Iterable[Cells | Refusal], header: list[str], columns: list[str], separator: str | None
+) -> Iterator[Row | Refusal]:
+    parts = {column: found[1] for column in columns if (found := PART.fullmatch(column))}
+    named = max((number for number, cell in enumerate(header, start=1) if cell.strip()), default=len(header))
+    for row in grid:
+        if isinstance(row, Refusal):
+            yield row
+            continue
+        place, cells = f"{name}, row {row[0]}", row[1]
+        if len(header) > 1 and cells[1:] == header[1:] and cells[0].lstrip("\ufeff") == header[0]:
+            continue  # files that were joined end to end
+        if separator and any(map(str.strip, cells[len(columns) :])):
+            remedy = f"Put quotes around any text that holds {separator!r}."
+            yield Refusal(place, f"it has {len(cells)} cells under {named} columns. {remedy}")
+            continue
+        fields = {column: cell for column, cell in zip(columns, cells, strict=False) if cell}
+        fields |= {f"column {n}": cell for n, cell in enumerate(cells[len(columns) :], len(columns) + 1) if cell}
+        for part, whole in parts.items():
+            fields[whole] = fields.get(whole, "") + fields.pop(part, "")
+        yield Row(place, fields)

@@ -1,0 +1,107 @@
+"""Parquet."""
+
+import json
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ratcot.core.errors import RatcotError, located
+from ratcot.formats import limits
+from ratcot.formats.cells import Grid, as_text
+from ratcot.formats.records import Refusal, Row
+
+_ROWS_READ, _ROWS_WRITTEN = 128, 2048
+
+
+def read(path: Path, name: str) -> Iterator[Row | Refusal]:
+    with located(name):
+        try:
+            with path.open("rb") as stream, pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False) as file:
+                yield from _rows(file, name)
+        except (pa.ArrowException, OSError, ValueError, OverflowError, RecursionError) as error:
+            raise RatcotError(f"it is not a readable Parquet file ({error!s:.100}). Write it again.") from error
+
+
+def write(grid: Grid, file: IO[bytes]) -> None:
+    """Lists and records keep their shape. A column whose values have no type in common holds them as JSON."""
+    types: list[Any] = [pa.null()] * len(grid.columns)
+    for columns in _batches(grid):
+        types = [_widened(kind, values) for kind, values in zip(types, columns, strict=True)]
+    schema = pa.schema(
+        [(name, pa.string() if kind is None else kind) for name, kind in zip(grid.columns, types, strict=True)]
+    )
+    with pq.ParquetWriter(file, schema, compression="zstd") as writer:
+        for columns in _batches(grid):
+            arrays = [
+                pa.array([None if v is None else as_text(v) for v in values] if kind is None else values, field.type)
+                for values, kind, field in zip(columns, types, schema, strict=True)
+            ]
+            writer.write_table(pa.Table.from_arrays(arrays, schema=schema))
+
+
+def _rows(file: Any, name: str) -> Iterator[Row | Refusal]:
+    metadata = file.metadata
+    limits.require_row_count(metadata.num_rows)
+    limits.require_unpacked_size(sum(metadata.row_group(n).total_byte_size for n in range(metadata.num_row_groups)))
+    classes = _class_names(file.schema_arrow.metadata or {})
+    columns = [column for column in file.schema_arrow.names if not column.startswith("__index_level_")]
+    number = 0
+    for batch in file.iter_batches(_ROWS_READ, columns=columns, use_threads=False):
+        for values in batch.to_pylist():
+            number += 1
+            for column, names in classes.items():
+                values[column] = names.get(as_text(values.get(column)))
+            fields = {column: _plain(value, limits.JSON_DEPTH) for column, value in values.items()}
+            if fields := {column: value for column, value in fields.items() if value is not None}:
+                yield Row(f"{name}, row {number}", fields)
+
+
+def _class_names(metadata: dict[bytes, bytes]) -> dict[str, dict[str, str]]:
+    """Hugging Face's data sets store a label as its position among these names, and none as -1."""
+    with suppress(KeyError, TypeError, AttributeError, ValueError):
+        features = json.loads(metadata[b"huggingface"])["info"]["features"]
+        return {
+            column: {str(position): name for position, name in enumerate(feature["names"])}
+            for column, feature in features.items()
+            if isinstance(feature, dict) and feature.get("_type") == "ClassLabel"
+        }
+    return {}
+
+
+def _plain(value: Any, depth: int) -> Any:
+    """A value that JSON could hold."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if depth == 0:
+        raise RatcotError(f"it is nested more than the limit of {limits.JSON_DEPTH} levels deep. Flatten it.")
+    if isinstance(value, list | tuple):
+        return [_plain(item, depth - 1) for item in value]
+    if isinstance(value, dict):
+        return {key: _plain(item, depth - 1) for key, item in value.items()}
+    return value.decode() if isinstance(value, bytes) else as_text(value)
+
+
+def _batches(grid: Grid) -> Iterator[list[tuple[Any, ...]]]:
+    rows = grid.rows()
+    while batch := list(islice(rows, _ROWS_WRITTEN)):
+        yield list(zip(*batch, strict=True))
+
+
+def _widened(kind: Any, values: tuple[Any, ...]) -> Any:
+    """The type that fits the values so far and these, or None."""
+    if kind is None:
+        return None
+    try:
+        schemas = [pa.schema([("column", each)]) for each in (kind, pa.array(values).type)]
+        kind = pa.unify_schemas(schemas, promote_options="permissive").types[0]
+    except (pa.ArrowException, OverflowError):
+        return None
+    return None if "struct<>" in str(kind) else kind

@@ -1,0 +1,207 @@
+"""What an import will add, kept in a scratch database until all of it has been checked.
+
+So an import needs little memory, and holds the workspace's write lock only while it copies finished rows.
+"""
+
+import pickle
+import sqlite3
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
+
+from ratcot.core.documents import Annotation, Document, Translation
+from ratcot.core.study import Study
+from ratcot.store import annotators, documents, offers, queue, studies
+from ratcot.store.columns import to_json, to_tuple
+from ratcot.store.database import Workspace
+
+Standing = Literal["new", "known", "revised"]
+
+_GOLD = "label, split, rationale_spans, rationale_sentences, metadata"
+_VIEW = "is_translation, language, translator, flagged, text, sentence_spans, sentence_lengths, word_spans"
+_SCHEMA = f"""
+    PRAGMA journal_mode = OFF;
+    PRAGMA cache_size = -65536;
+    CREATE TABLE documents (key INTEGER PRIMARY KEY, id TEXT UNIQUE, stored, changed, tokenized, {_GOLD});
+    CREATE TABLE views (document INTEGER, {_VIEW});
+    CREATE UNIQUE INDEX views_by_document ON views (document, is_translation);
+    CREATE TABLE answers (
+        document INTEGER, worker TEXT, label, marks, simulated, seconds, comment, language, excluded,
+        sentences, time, standing, UNIQUE (document, worker)
+    );
+    CREATE TABLE waiting (item BLOB);
+    BEGIN;
+"""
+_KEY = "coalesce(d.stored, d.key + :base)"  # in the workspace, of the staged document `d`
+
+
+class Entry(NamedTuple):
+    """A document as it will be after the import."""
+
+    key: int | None  # here; None until it is put
+    stored: int | None  # in the workspace; None if it is new
+    document: Document
+
+
+class Staging:
+    def __init__(self, workspace: Workspace, study: Study | None) -> None:
+        self._workspace, self._study = workspace, study
+        self._db = sqlite3.connect("", isolation_level=None)  # on disk, and gone however the process ends
+        self._db.row_factory = sqlite3.Row
+        self._db.executescript(_SCHEMA)
+        self._began_with = self._fingerprint(study)
+        self._last: Entry | None = None
+
+    def close(self) -> None:
+        self._db.close()
+
+    def find(self, identifier: str) -> Entry | None:
+        if self._last and self._last.document.id == identifier:
+            return self._last
+        row = self._db.execute("SELECT * FROM documents WHERE id = ?", [identifier]).fetchone()
+        if row is None:
+            if self._study is None or (found := documents.find(self._workspace, self._study, identifier)) is None:
+                return None
+            return Entry(None, documents.key_of(self._workspace, self._study, identifier), found)
+        views = self._db.execute("SELECT * FROM views WHERE document = ? ORDER BY is_translation", [row["key"]])
+        document = documents.from_rows(row, *views)
+        if row["stored"] and self._study and not document.translation:
+            known = documents.find(self._workspace, self._study, identifier)
+            document = replace(document, translation=known.translation if known else None)
+        return Entry(row["key"], row["stored"], document)
+
+    def put(self, before: Entry | None, document: Document, translation: Translation | None) -> Entry:
+        """`document` with its gold as it is to be, and a `translation` that is new to it."""
+        gold = documents.gold_columns(document)
+        key, stored = (before.key, before.stored) if before else (None, None)
+        changed = before is not None and gold != documents.gold_columns(before.document)
+        if key is None:
+            values = document.id, stored, changed, document.tokenized, *gold.values()
+            key = self._db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
+            self._put_view(key, documents.view_columns(document.source, None))
+        elif changed:
+            sql = f"UPDATE documents SET changed = 1, ({_GOLD}) = (?, ?, ?, ?, ?) WHERE key = ?"
+            self._db.execute(sql, [*gold.values(), key])
+        if translation:
+            self._put_view(key, documents.view_columns(translation.view, translation))
+            document = replace(document, translation=translation)
+        self._last = Entry(key, stored, document)
+        return self._last
+
+    def answer_of(self, entry: Entry, worker: str) -> tuple[Annotation, float | None] | None:
+        """What the files have so far from that annotator, and when it was given."""
+        row = self._db.execute(
+            "SELECT * FROM answers WHERE document = ? AND worker = ?", [entry.key, worker]
+        ).fetchone()
+        return row and (Annotation(entry.document.id, worker, row["label"], to_tuple(row["marks"])), row["time"])
+
+    def put_answer(self, entry: Entry, annotation: Annotation, when: float | None, standing: Standing) -> None:
+        _, worker, label, marks, *rest = vars(annotation).values()
+        values = entry.key, worker, label, to_json(marks), *rest, entry.document.source.sentence_count, when, standing
+        self._db.execute("REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+
+    def postpone(self, item: object) -> None:
+        self._db.execute("INSERT INTO waiting VALUES (?)", [pickle.dumps(item)])
+
+    def postponed(self) -> Iterator[Any]:
+        return (pickle.loads(item) for (item,) in self._db.execute("SELECT item FROM waiting ORDER BY rowid"))
+
+    def gold_counts(self, *, stored: bool) -> dict[str | None, int]:
+        sql = "SELECT label, count(*) FROM documents WHERE (stored IS NOT NULL) = ? GROUP BY label"
+        return dict(map(tuple, self._db.execute(sql, [stored])))
+
+    def answer_counts(self, by: Literal["label", "standing"]) -> dict[str, int]:
+        return dict(map(tuple, self._db.execute(f"SELECT {by}, count(*) FROM answers GROUP BY {by}")))
+
+    def changed_count(self) -> int:
+        return self._db.execute("SELECT count(*) FROM documents WHERE stored AND changed").fetchone()[0]
+
+    def translation_count(self) -> int:
+        return self._db.execute("SELECT count(*) FROM views WHERE is_translation = 1").fetchone()[0]
+
+    def first_documents(self, count: int) -> list[tuple[Document, list[Annotation]]]:
+        shown = []
+        for (identifier,) in self._db.execute("SELECT id FROM documents ORDER BY key LIMIT ?", [count]).fetchall():
+            if entry := self.find(identifier):
+                rows = self._db.execute("SELECT * FROM answers WHERE document = ? ORDER BY rowid", [entry.key])
+                answers = [Annotation(identifier, r["worker"], r["label"], to_tuple(r["marks"])) for r in rows]
+                shown.append((entry.document, answers))
+        return shown
+
+    def is_current(self, study: Study | None) -> bool:
+        """Whether the study's documents and labels are still those that the rows were checked against."""
+        return self._fingerprint(study) == self._began_with
+
+    def commit(self, study: Study) -> None:
+        """Call it while writing."""
+        workspace = self._workspace
+        base = workspace.value("SELECT seq FROM sqlite_sequence WHERE name = 'documents'") or 0
+        known = {"base": base, "study": study.key, "now": time.time()}
+
+        def copy(target: str, select: str) -> None:
+            workspace.db.conn.executemany(target, self._db.execute(select, known))
+
+        self._db.row_factory = None
+        copy(
+            f"INSERT INTO documents (key, study, id, tokenized, {_GOLD}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            f"SELECT key + :base, :study, id, tokenized, {_GOLD} FROM documents WHERE stored IS NULL ORDER BY key",
+        )
+        copy(
+            f"UPDATE documents SET ({_GOLD}) = (?, ?, ?, ?, ?) WHERE key = ?",
+            f"SELECT {_GOLD}, stored FROM documents WHERE stored AND changed",
+        )
+        copy(
+            f"INSERT INTO views (document, {_VIEW}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            f"""SELECT {_KEY}, {_VIEW} FROM views AS v CROSS JOIN documents AS d ON d.key = v.document
+                WHERE is_translation OR stored IS NULL ORDER BY v.rowid""",
+        )
+        workspace.execute(  # what `queue.place` would find for documents that no one has answered or holds
+            """INSERT INTO queue (document, study, answers, taken, resting)
+               SELECT key, study, 0, 0, 0 FROM documents WHERE key > ? ORDER BY key""",
+            base,
+        )
+        self._commit_answers(study, known)
+        touched = f"""SELECT {_KEY} FROM documents AS d
+                      WHERE key IN (SELECT document FROM answers WHERE standing != 'known')
+                      OR stored AND EXISTS (SELECT 1 FROM views WHERE document = d.key AND is_translation = 1)"""
+        for (document,) in self._db.execute(touched, known):
+            queue.place(workspace, document)
+
+    def _commit_answers(self, study: Study, known: dict[str, Any]) -> None:
+        workspace, people = self._workspace, {}
+        sql = """SELECT worker, simulated, max(excluded) FROM answers WHERE standing != 'known'
+                 GROUP BY worker ORDER BY min(rowid)"""
+        for name, simulated, excluded in self._db.execute(sql):
+            people[name] = annotators.find_or_add(workspace, study, name, "imported", simulated=bool(simulated))
+            if excluded and not people[name].excluded:
+                annotators.set_excluded(workspace, study, people[name], True)
+        added = f"""SELECT worker, {_KEY}, a.label, marks, sentences, language, seconds, comment, :now
+                    FROM answers AS a CROSS JOIN documents AS d ON d.key = a.document
+                    WHERE standing != 'known' ORDER BY a.rowid"""
+        workspace.db.conn.executemany(
+            """INSERT INTO annotations (annotator, document, label, rationale_sentences, sentences, language, seconds,
+                                        comment, created) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            ((people[name].key, *rest) for name, *rest in self._db.execute(added, known)),
+        )
+        workspace.db.conn.executemany(
+            """UPDATE annotators
+               SET annotations = (SELECT count(DISTINCT document) FROM annotations WHERE annotator = ?1)
+               WHERE key = ?1""",
+            ([person.key] for person in people.values()),
+        )
+        invited = {name: person.key for name, person in people.items() if person.origin != "imported"}
+        for name, document, *_ in self._db.execute(added, known) if invited else ():
+            if name in invited:
+                offers.answer(workspace, invited[name], document)
+        if people:
+            studies.note_change(workspace, study)
+
+    def _put_view(self, document: int | None, columns: dict[str, Any]) -> None:
+        self._db.execute("REPLACE INTO views VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", [document, *columns.values()])
+
+    def _fingerprint(self, study: Study | None) -> object:
+        """Gold is only ever added to, so its size shows any change."""
+        sizes = ", ".join(f"total(length({column}))" for column in _GOLD.split(", "))
+        sql = f"SELECT count(*), max(key), {sizes} FROM documents WHERE study = ?"
+        return study and (study.key, study.labels, self._workspace.execute(sql, study.key).fetchone())

@@ -1,0 +1,172 @@
+"""Checks each record against the study and the records before it, and stages what it adds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+from ratcot.core.documents import Annotation, Document, Translation, View
+from ratcot.core.errors import RatcotError, located
+from ratcot.core.labels import find_label, match_label
+from ratcot.core.study import Study
+from ratcot.core.text import split_lines, split_sentences
+from ratcot.formats import limits, spans
+from ratcot.formats.cells import as_text
+from ratcot.formats.context import Reading
+from ratcot.formats.native import require_sentences_exist
+from ratcot.formats.records import Answer, Record
+from ratcot.store import annotations, browsing
+from ratcot.store.database import Workspace
+from ratcot.store.staging import Entry, Staging, Standing
+from ratcot.workspace.import_report import ImportReport, counted
+
+_GOLD_FIELDS = ("label", "split", "rationale_spans", "rationale_sentences")
+_MOST_METADATA_NAMES = 100  # that the report lists
+_REMEDY = "Give this row an id of its own, or make the two agree."
+
+
+class TooManyLabels(Exception):
+    """No bad row, but a wrong column."""
+
+
+class Merger:
+    def __init__(
+        self, workspace: Workspace, study: Study | None, staging: Staging, reading: Reading, report: ImportReport
+    ) -> None:
+        self._workspace, self._study, self._staging, self._reading = workspace, study, staging, reading
+        self._report = report
+        self.labels = list(reading.labels)  # grows, unless the study or the user has named them
+        self._simulated = dict(browsing.annotators_in_order(workspace, study)) if study else {}
+
+    def add(self, record: Record) -> bool:
+        """Stage all of a record, or raise and stage none of it. False if its document is not known yet."""
+        before = self._staging.find(record.id)
+        if record.document is None and not (before := before or self._staging.find(record.id.strip())):
+            return False
+        labels = self.labels if self._reading.labels else self.labels.copy()
+        document = self._document(record, before.document if before else None, labels)
+        translation = self._translation(record, document)
+        answers = [(self._annotation(answer, document, labels), answer.time) for answer in record.answers]
+
+        self.labels, report = labels, self._report
+        entry = self._staging.put(before, document, translation if isinstance(translation, Translation) else None)
+        if record.document and before and before.key is None:
+            report.known += 1
+        elif record.document and before and not answers and self._reading.found[-1].layout is None:
+            self._reading.notices.count("Documents that the files hold more than once, taken once", record.place)
+        if record.document and len(report.metadata) < _MOST_METADATA_NAMES:
+            report.metadata |= record.document.metadata.keys()
+        if translation == "mismatched" and not (before and before.key and answers):
+            report.mismatched += 1
+            message = "Translations whose sentences do not match their text's one to one, left out"
+            self._reading.notices.count(message, repr(record.id), most=1000)
+        for annotation, when in answers:
+            self._simulated[annotation.worker] = annotation.simulated
+            self._stage_answer(entry, annotation, when)
+        return True
+
+    def _label(self, spelling: str, labels: list[str]) -> str:
+        if not self._reading.labels and find_label(spelling, labels) is None:
+            if len(labels) == limits.LABELS:
+                raise TooManyLabels
+            labels.append(spelling.strip())
+        return match_label(spelling, labels)
+
+    def _document(self, record: Record, known: Document | None, labels: list[str]) -> Document:
+        given, language = record.document, self._reading.languages[0]
+        if given and given.source.language != language:
+            raise RatcotError(
+                f"its language is {given.source.language!r}, but the study's is {language!r}. "
+                "Import it into another study, or give it as a 'translation'."
+            )
+        label = record.label and self._label(record.label, labels)
+        document = given or known
+        assert document is not None
+        document = replace(document, label=label, split=record.split)
+        if known:
+            _require_same_text(known, document, record.sentences_given)
+            document = _merged(known, document)
+        require_sentences_exist(document.rationale_sentences, document.source.sentence_count)
+        return document
+
+    def _translation(self, record: Record, document: Document) -> Translation | Literal["mismatched"] | None:
+        """None if the record brings no translation that is new."""
+        given, count, language = record.translation, document.source.sentence_count, self._reading.languages[1]
+        if given is None:
+            return None
+        sentences = _sentences_of(given, count, language) if isinstance(given, str) else given
+        if sentences is None:
+            return "mismatched"
+        if len(sentences) != count:
+            raise RatcotError(
+                f"the translation of {document.id!r} has {counted(len(sentences), 'sentence')}, and its "
+                f"source has {count}. Give one string for each sentence, or leave it out to have it translated."
+            )
+        if document.translation and document.translation.view.sentences() == list(sentences):
+            return None
+        require_sentences_exist(record.flagged, count)
+        return Translation(View.from_sentences(language, sentences), record.translator, record.flagged)
+
+    def _annotation(self, answer: Answer, document: Document, labels: list[str]) -> Annotation:
+        annotation, view = answer.annotation, document.source
+        with located(f"the annotation of {document.id!r} by {annotation.worker!r}"):
+            if self._simulated.get(annotation.worker, annotation.simulated) != annotation.simulated:
+                kind = "real" if annotation.simulated else "simulated"
+                raise RatcotError(f"that is the name of a {kind} annotator in this study. Choose another name.")
+            marks = annotation.rationale_sentences
+            require_sentences_exist(marks, view.sentence_count)
+            if answer.spans or answer.quotes:
+                quoted = (index for quote in answer.quotes for index in spans.quoted_sentences(view, quote))
+                marks = tuple(sorted({*(marks or ()), *spans.touched_sentences(view, answer.spans), *quoted}))
+            label = self._label(annotation.label, labels)
+            return replace(annotation, document=document.id, label=label, rationale_sentences=marks)
+
+    def _stage_answer(self, entry: Entry, annotation: Annotation, when: float | None) -> None:
+        if earlier := self._staging.answer_of(entry, annotation.worker):
+            message = "Annotators who answered a document more than once, where the newest counts"
+            self._reading.notices.count(message, f"{annotation.worker!r} on {annotation.document!r}")
+            if when is not None and earlier[1] is not None and when < earlier[1]:
+                return
+        standing: Standing = "new"
+        if self._study and entry.stored:
+            for stored in annotations.of_document(self._workspace, self._study, annotation.document):
+                if stored.worker == annotation.worker:
+                    standing = "known" if _says_nothing_new(annotation, stored) else "revised"
+        self._staging.put_answer(entry, annotation, when, standing)
+
+
+def _says_nothing_new(given: Annotation, stored: Annotation) -> bool:
+    """The same label from a file that has no marks must not take away those that are stored."""
+    return given.label == stored.label and given.rationale_sentences in (None, stored.rationale_sentences)
+
+
+def _sentences_of(text: str, count: int, language: str) -> Sequence[str] | None:
+    """Running text as `count` sentences or lines, if it is."""
+    if count == 1:
+        return [text.strip()]
+    splits = (split_sentences(text, language), split_lines(text))
+    return next(([text[start:end] for start, end in split] for split in splits if len(split) == count), None)
+
+
+def _require_same_text(known: Document, new: Document, sentences_given: bool) -> None:
+    if new.source.text != known.source.text:
+        raise RatcotError(f"document {known.id!r} is already there with a different text. {_REMEDY}")
+    numbered = sentences_given or new.rationale_sentences not in (None, (), known.rationale_sentences)
+    if numbered and new.source.sentence_spans.tolist() != known.source.sentence_spans.tolist():
+        raise RatcotError(f"document {known.id!r} is already there, split into other sentences. {_REMEDY}")
+
+
+def _merged(known: Document, new: Document) -> Document:
+    """A known document gains what it lacked. Nothing that it has is replaced."""
+
+    def either(name: str, old: Any, given: Any) -> Any:
+        if old is not None and given is not None and as_text(old) != as_text(given) and old != given:
+            raise RatcotError(
+                f"document {known.id!r} already has {name!r} {old!r:.60}, and this row says {given!r:.60}. {_REMEDY}"
+            )
+        return given if old is None else old
+
+    gold = {name: either(name, getattr(known, name), getattr(new, name)) for name in _GOLD_FIELDS}
+    metadata = {
+        name: either(name, known.metadata.get(name), new.metadata.get(name)) for name in known.metadata | new.metadata
+    }
+    return replace(known, metadata=metadata, **gold)
