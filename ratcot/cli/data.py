@@ -127,6 +127,8 @@ def _show_preview(report: ImportReport) -> None:
         raise RatcotError(report.error)
     for label, (gold, votes) in report.labels.items():
         print(f"Label {label!r}: gold of {counted(gold, 'document')}, and {counted(votes, 'annotation')}")
+    for label, rows in report.unknown_labels.items():
+        print(f"Label {label!r}, which the study lacks: {counted(rows, 'row')}")
     for document, _ in report.first_documents[:_DOCUMENTS_SHOWN]:
         print(f"Document {document.id!r}, in {counted(document.source.sentence_count, 'sentence')}")
         for index, sentence in enumerate(document.source.sentences()[:_SENTENCES_SHOWN]):

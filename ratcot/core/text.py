@@ -23,16 +23,22 @@ _WORD = regex.compile(
 )
 _TOKEN = regex.compile(r"\S(?:[^ \r\n]*\S)?")
 _LINE = regex.compile(r"\S(?:[^\r\n]*\S)?")
+_CLOSING = regex.compile(r"[)\]]+")  # which the splitter would put at the start of the next sentence
 # Two that the splitter misses: a blank line that holds spaces, and a line that ends in what could be an initial.
 _LINE_ENDS_SENTENCE = regex.compile(r"\n[^\S\n]++(?=\n)|(?<![\w.'’])\p{Lu}\.[^\S\n]*+\n(?!\p{Ll})")
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def split_sentences(text: str, language: str) -> list[Span]:
     """Every character that is not white space falls in exactly one sentence."""
     # The splitter sees one kind of line end, so that the kind makes no difference. `removed` leads back to `text`.
-    plain = text.replace("\r\n", "\n").replace("\r", "\n")
+    plain = with_line_feeds(text)
     removed = [found.start() - count for count, found in enumerate(regex.finditer("\r\n", text))]
     cuts = {boundary["end_index"] for boundary in sentencex.get_sentence_boundaries(language, plain)}
+    cuts = {closing.end() if (closing := _CLOSING.match(plain, cut)) else cut for cut in cuts}
     cuts |= {found.end() for found in _LINE_ENDS_SENTENCE.finditer(plain)}
     spans = []
     for start, end in pairwise(cut + bisect_left(removed, cut) for cut in sorted({0, len(plain), *cuts})):

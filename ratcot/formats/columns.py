@@ -227,7 +227,7 @@ class _Guesser:
             if "rationale" not in roles and any(map(_is_span_list, self._table.values(column))):
                 self._take("rationale", [self._keys[column]])
         for role, names in _ANSWER_NAMES.items():
-            if role != "comment" or self._free_keys() & _TEXT_NAMES - {"comment"}:
+            if role != "comment" or "id" in roles or self._free_keys() & _TEXT_NAMES - {"comment"}:  # else the text
                 self._take(role, names)
         self._take("worker_label", [name for name in _NAMES["label"] if name not in _GOLD])
         if self._mean_words("document") < 3 or is_export(self._keys):

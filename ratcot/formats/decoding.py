@@ -55,11 +55,8 @@ def open_text(path: Path, encoding: str) -> IO[str]:
 
 def lines(path: Path, encoding: str) -> Iterator[str]:
     with open_text(path, encoding) as stream:
-        count = 0
         while line := stream.readline(limits.ROW_CHARACTERS + 1):
-            count += 1
             limits.require_row_size(len(line))
-            limits.require_row_count(count)
             if line != "\x1a":  # how DOS ends a file
                 yield line
 
@@ -82,7 +79,8 @@ def _first_bad_line(path: Path, encoding: str) -> int | None:
     try:
         for chunk in _chunks(path):
             decoder.decode(chunk)
-            line += chunk.count(b"\n")
+            line += max(chunk.count(b"\n"), chunk.count(b"\r"))
+            limits.require_row_count(line)
         decoder.decode(b"", final=True)
     except UnicodeDecodeError as error:
         return line + error.object.count(b"\n", 0, error.start)

@@ -5,7 +5,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -91,45 +91,45 @@ def _separator(head: list[str], reading: Reading) -> str:
 def _quotes_are_text(path: Path, encoding: str) -> bool:
     """Many TSV files quote nothing, so that a text may begin with a quotation mark. Then each line is one row."""
     widths: set[int] = set()
-    count = 0
+    total = 0
     for line in decoding.lines(path, encoding):
         if "\t" in line:
             widths.add(line.count("\t"))
-        count += 1
+        total += 1
         if len(widths) > 1 or (widths and line.strip() and "\t" not in line):
             return False
     try:
-        return sum(1 for _ in csv.reader(decoding.lines(path, encoding), delimiter="\t", strict=True)) < count
+        return sum(1 for _ in csv.reader(decoding.lines(path, encoding), delimiter="\t", strict=True)) < total
     except csv.Error:
         return True
 
 
 def _cells(lines: Iterable[str], name: str, separator: str, raw: bool, padded: bool) -> Iterator[Cells | Refusal]:
-    taken: list[str] = []  # the lines of the row in hand
-    size = 0
+    last, taken, size = "", 0, 0  # of the lines of the row in hand
 
     def counted() -> Iterator[str]:
-        nonlocal size
-        for line in lines:
-            taken.append(line)
-            size += len(line)
+        nonlocal last, taken, size
+        for last in lines:
+            taken, size = taken + 1, size + len(last)
             limits.require_row_size(size)
-            yield line
+            yield last
 
     quoting: Any = csv.QUOTE_NONE if raw else csv.QUOTE_MINIMAL
     reader = csv.reader(counted(), delimiter=separator, strict=True, quoting=quoting, skipinitialspace=padded)
-    for number in range(1, limits.ROWS + 2):
-        taken.clear()
-        size = 0
+    for number in count(1):
+        taken = size = 0
         try:
-            with located(f"{name}, row {number}"):
-                cells = next(reader, None)
+            cells = next(reader, None)
+            limits.require_column_count(len(cells or ()))
+        except RatcotError as error:
+            raise RatcotError(f"{name}, row {number}: {error}") from error
         except csv.Error as error:
             refusal = Refusal(f"{name}, row {number}", _UNPAIRED.format(error))
-            if len(taken) > 1:  # there is no telling where the next row begins
+            if taken > 1:  # there is no telling where the next row begins
                 raise RatcotError(str(refusal)) from error
-            yield (number, [taken[0].rstrip("\r\n")]) if separator == _ONE_COLUMN else refusal
+            yield (number, [last.rstrip("\r\n")]) if separator == _ONE_COLUMN else refusal
             continue
         if cells is None:
             return
-        yield number, [unguard_formula(cell) for cell in cells]
+        if cells:
+            yield number, [unguard_formula(cell) for cell in cells]

@@ -31,8 +31,6 @@ def table_of(name: str, grid: Iterable[Cells | Refusal], reading: Reading, separ
     for row in rest:
         first.append(row)
         size += sum(map(len, row[1]))
-        if len(row[1]) > limits.COLUMNS and not isinstance(row, Refusal):
-            raise RatcotError(f"{name}: it has more than the limit of {limits.COLUMNS:,} columns. Remove some.")
         if len(first) == SEARCHED_ROWS or size > limits.DOCUMENT_CHARACTERS:
             break
     candidates = [[] if isinstance(row, Refusal) else row[1] for row in first]

@@ -42,6 +42,7 @@ _DECODER = json.JSONDecoder(parse_constant=lambda _: None, parse_float=_finite, 
 
 def parse(text: str) -> Any:
     """One JSON value."""
+    limits.require_bracket_count(text)
     try:
         return _checked(_DECODER.decode(text), text)
     except RecursionError as error:
@@ -170,6 +171,7 @@ class _Scanner:
         chunk = self._stream.read(size)
         self._line += self._text.count("\n", 0, self._at)
         self._text, self._at = self._text[self._at :] + chunk, 0
+        limits.require_bracket_count(self._text)
         return bool(chunk)
 
     def _invalid(self, cause: str, position: int) -> RatcotError:

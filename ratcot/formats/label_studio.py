@@ -140,11 +140,12 @@ def _answer(
     own = {as_text(result.get("from_name")): result["value"] for result in results}
     marked = tuple(_span(result, record.document, roles, place, reading) for result in results if _is_span(result))
     asked = bool(marked) or _NO_MARKS in own if _WHO in own else has_spans
+    seconds = annotation.get("lead_time")
     fields = {
         "worker": own[_WHO].get("text") if _WHO in own else _worker(annotation, place, reading),
         "label": labels[0],
         "rationale_sentences": [] if asked else None,
-        "seconds": annotation.get("lead_time"),
+        "seconds": seconds if isinstance(seconds, int | float) and seconds >= 0 else None,
     }
     parsed = native.parse_annotation(fields, record.id)
     time = tables.moment(annotation.get("updated_at") or annotation.get("created_at"))

@@ -7,10 +7,11 @@ UNPACKED_BYTES = 2 << 30  # of an archive with all that it holds, a workbook or 
 FILES = 250_000  # in a folder or an archive
 ARCHIVE_DEPTH = 3  # an archive in an archive, holding compressed files
 DOCUMENT_CHARACTERS = 1_200_000
-ROW_CHARACTERS = 32_000_000  # leaves room for a document's text, sentences and translation, all escaped
-ROWS = 20_000_000  # in one file
+ROW_CHARACTERS = 24_000_000  # leaves room for a document's text, sentences and translation, all escaped
+ROWS = 10_000_000  # or lines, in one file
 COLUMNS = 16_384
 JSON_DEPTH = 100
+JSON_BRACKETS = 3_000_000  # in one row: an empty list takes far more memory than its two characters
 LABELS = 1_000
 
 
@@ -47,3 +48,13 @@ def require_row_size(characters: int) -> None:
 def require_row_count(count: int) -> None:
     if count > ROWS:
         raise RatcotError(f"it has more than the limit of {ROWS:,} rows. Split it.")
+
+
+def require_column_count(count: int) -> None:
+    if count > COLUMNS:
+        raise RatcotError(f"it has more than the limit of {COLUMNS:,} columns. Remove some.")
+
+
+def require_bracket_count(text: str) -> None:
+    if len(text) > JSON_BRACKETS and text.count("[") + text.count("{") > JSON_BRACKETS:
+        raise RatcotError(f"a row has more than the limit of {JSON_BRACKETS:,} lists and objects. Split it.")

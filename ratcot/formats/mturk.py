@@ -19,13 +19,13 @@ _OTHERS = {
 
 
 def fits(table: Table) -> bool:
-    keys = [column_key(column) for column in table.columns]
+    keys = [_key(column) for column in table.columns]
     return "workerid" in keys and any(key.startswith(_ANSWER) for key in keys)
 
 
 def read(table: Table, reading: Reading) -> tables.Results:
     reading.found[-1].layout = "MTurk batch results"
-    own = {column_key(column): column for column in table.columns}
+    own = {_key(column): column for column in table.columns}
     if "workerid" not in own:
         raise RatcotError(f"{table.name}: it has no 'WorkerId' column. Give the batch's results as MTurk wrote them.")
     inputs = {column: column[len(_INPUT) :] for key, column in own.items() if key.startswith(_INPUT)}
@@ -62,6 +62,10 @@ def read(table: Table, reading: Reading) -> tables.Results:
     return tables.each(table.rows, records)
 
 
+def _key(column: str) -> str:
+    return column_key(column).replace("_", "")
+
+
 def _named(answers: list[str], names: set[str]) -> str | None:
     matches = [column for column in answers if names & set(re.split(r"[._]", column_key(column))[1:])]
     return matches[0] if len(matches) == 1 else None
@@ -71,7 +75,7 @@ def _gathered(fields: dict[str, Any], strict: bool) -> dict[str, Any]:
     """One column for each question. A form may give all as JSON, and a choice as a true or false for each option."""
     flat: dict[str, Any] = {}
     for column, value in fields.items():
-        if column_key(column) != "answer.taskanswers":
+        if _key(column) != "answer.taskanswers":
             flat[column] = value
             continue
         try:

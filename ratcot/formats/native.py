@@ -1,6 +1,7 @@
 """The native format's fields, both ways. docs/formats.md lists them."""
 
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -9,7 +10,7 @@ from typing import Any
 from ratcot.core.documents import SPLITS, Annotation, Document, View
 from ratcot.core.errors import RatcotError
 from ratcot.core.study import checked_name
-from ratcot.core.text import Span, locate_sentences, split_sentences
+from ratcot.core.text import Span, locate_sentences, split_sentences, with_line_feeds
 from ratcot.formats import limits
 from ratcot.formats.cells import as_text, column_key
 from ratcot.formats.columns import NATIVE_FIELDS, language_code
@@ -45,7 +46,7 @@ def parse_row(row: Mapping[str, Any], place: str, reading: Reading) -> Record:
         split=_split(row),
         translation=None if is_blank(translation) else translation,
         translator=scalar(row, "translator"),
-        flagged=sentence_indices(row.get("translation_flags"), "translation_flags") or (),
+        flagged=sentence_indices(_whole(row.get("translation_flags")), "translation_flags") or (),
         answers=_answers(row.get("annotations"), identifier, place, reading),
     )
 
@@ -68,7 +69,7 @@ def parse_annotation(item: Mapping[str, Any], document: str) -> Annotation | Non
         document,
         checked_name(worker, "annotator"),
         label,
-        sentence_indices(item.get("rationale_sentences")),
+        sentence_indices(_whole(item.get("rationale_sentences"))),
         simulated=_is_true(item.get("simulated")),
         seconds=duration,
         comment=scalar(item, "comment"),
@@ -153,7 +154,7 @@ def split_named(given: str) -> str | None:
 
 
 def derived_id(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return hashlib.sha256(with_line_feeds(text).encode()).hexdigest()[:16]
 
 
 def _document(row: Mapping[str, Any], identifier: str | None, language: str) -> Document:
@@ -173,7 +174,7 @@ def _document(row: Mapping[str, Any], identifier: str | None, language: str) -> 
         id=identifier or derived_id(text),
         source=source,
         rationale_spans=_spans(row, "rationale_spans", text),
-        rationale_sentences=sentence_indices(row.get("rationale_sentences")),
+        rationale_sentences=sentence_indices(_whole(row.get("rationale_sentences"))),
         tokenized=tokenized,
         metadata={field: value for field, value in row.items() if field not in FIELDS},
     )
@@ -190,6 +191,15 @@ def _source(
     ):
         raise RatcotError("'sentence_spans' does not match 'sentences', in order. Correct or remove it.")
     return View.from_spans(language, text, spans, tokenized)
+
+
+def _whole(value: Any) -> Any:
+    """Lists with `2` for `2.0` and `"2"`, as other programs write a number."""
+    if isinstance(value, list):
+        return [_whole(item) for item in value]
+    return (
+        int(as_text(value)) if isinstance(value, str | float) and re.fullmatch("[0-9]{1,9}", as_text(value)) else value
+    )
 
 
 def _is_true(value: Any) -> bool:
@@ -211,7 +221,7 @@ def _split(row: Mapping[str, Any]) -> str | None:
 
 
 def _spans(row: Mapping[str, Any], field: str, text: str) -> tuple[Span, ...] | None:
-    value = row.get(field)
+    value = _whole(row.get(field))
     if value is None:
         return None
     for span in value if isinstance(value, list) else [value]:

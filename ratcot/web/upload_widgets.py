@@ -1,6 +1,7 @@
 """Choosing files, a preview of how they are read, and the report of their import."""
 
 import io
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,7 +12,6 @@ import streamlit as st
 from ratcot.charts.marks import marks_table
 from ratcot.core.errors import RatcotError
 from ratcot.core.study import Study
-from ratcot.formats import limits
 from ratcot.formats.context import FORMATS, OFFSET_UNITS, ROLES, Found, Options
 from ratcot.web import components, navigation, session, text
 from ratcot.web.document_widgets import table_height
@@ -33,10 +33,11 @@ _PASTED = {
     "text": "All of it is one",
     None: "A table",
 }
+_FLAG = re.compile(r" \((?:see )?--[a-z-]+(?: \w+=NAME)?\)")
 _ACCEPTED = (
     "Documents: CSV, TSV, Excel, JSON, JSON Lines, Parquet, plain text, Word, PDF, ERASER, or an archive of these. "
     "Annotations: MARTA's columns, crowd-kit, MTurk, Label Studio or doccano. "
-    f"Up to {limits.FILE_BYTES >> 20} MB a file. You see a preview before anything is stored."
+    "You see a preview before anything is stored."
 )
 
 
@@ -105,12 +106,10 @@ def _preview(study: Study, draft: _Draft, files: Uploads) -> None:
     st.subheader("Preview")
     _how_it_is_read(draft)
     if preview.error:
-        text.message("error", preview.error)
+        text.message("error", _without_flags(preview.error))
         return
-    _contents(preview)
     part = f"From the first {preview.stopped_after:,} rows. " if preview.stopped_after else ""
     text.message("info", part + preview.summary(done=False))
-    _details(preview)
     with st.container(horizontal=True, vertical_alignment="center"):
         button = st.empty()
         skip = bool(preview.refused or preview.stopped_after) and st.checkbox("Skip bad rows, and import the rest")
@@ -120,6 +119,8 @@ def _preview(study: Study, draft: _Draft, files: Uploads) -> None:
             draft.round += 1
         if draft.report:
             st.rerun()
+    _details(preview)
+    _contents(preview)
 
 
 def _how_it_is_read(draft: _Draft) -> None:
@@ -201,10 +202,11 @@ def _select(
 
 
 def _contents(preview: ImportReport) -> None:
-    labels, sentences = st.columns([1, 2.4], gap="medium")
+    labels, sentences = st.columns([1, 2], gap="medium")
     rows = [{"Label": label, "Gold": gold, "Annotations": votes} for label, (gold, votes) in preview.labels.items()]
+    rows += [{"Label": label, "Refused": count} for label, count in preview.unknown_labels.most_common()]
     labels.markdown("**Labels**")
-    labels.dataframe(rows, hide_index=True, height=table_height(rows))
+    labels.dataframe(rows, hide_index=True, height=table_height(rows), placeholder="")
     if shown := preview.first_documents:
         with sentences:
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -217,13 +219,23 @@ def _contents(preview: ImportReport) -> None:
 
 
 def _details(report: ImportReport) -> None:
-    for notice in report.notices:
-        text.note(notice)
     if report.refusals:
-        rows = [{"Refused": place, "Reason": reason} for place, reason in report.refusals]
-        text.message("error", str(report.refusals[0]))
-        if len(rows) > 1:
+        text.message("error", _without_flags(str(report.refusals[0])))
+    if len(report.refusals) > 1:
+        rows = [{"Row": place, "Reason": _without_flags(reason)} for place, reason in report.refusals]
+        with st.expander(
+            f"All {report.refused:,} refused rows" if len(rows) == report.refused else "More refused rows"
+        ):
             st.dataframe(rows, hide_index=True, height=table_height(rows))
+    if report.notices:
+        with st.container(gap="xxsmall"):
+            for notice in report.notices:
+                text.note(_without_flags(notice))
+
+
+def _without_flags(message: str) -> str:
+    """The page has a control for each option of the command that a message names."""
+    return _FLAG.sub("", message)
 
 
 def _report(study: Study, report: ImportReport) -> None:

@@ -1,5 +1,6 @@
 """What an import did, or would do."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from ratcot.core.documents import Annotation, Document
@@ -25,6 +26,7 @@ class ImportReport:
     # For a preview:
     found: list[Found] = field(default_factory=list)
     labels: dict[str, tuple[int, int]] = field(default_factory=dict)  # documents with it as gold, and annotations
+    unknown_labels: Counter[str] = field(default_factory=Counter)  # the rows that were refused for each
     first_documents: list[tuple[Document, list[Annotation]]] = field(default_factory=list)
     stopped_after: int | None = None  # this many rows, so that the counts are not of the whole
     error: str | None = None  # what stops the import whether or not bad rows are skipped

@@ -8,7 +8,7 @@ from ratcot.core.documents import Annotation, Document, Translation, View
 from ratcot.core.errors import RatcotError, located
 from ratcot.core.labels import find_label, match_label
 from ratcot.core.study import Study
-from ratcot.core.text import split_lines, split_sentences
+from ratcot.core.text import split_lines, split_sentences, with_line_feeds
 from ratcot.formats import limits, spans
 from ratcot.formats.cells import as_text
 from ratcot.formats.context import Reading
@@ -20,7 +20,7 @@ from ratcot.store.staging import Entry, Staging, Standing
 from ratcot.workspace.import_report import ImportReport, counted
 
 _GOLD_FIELDS = ("label", "split", "rationale_spans", "rationale_sentences")
-_MOST_METADATA_NAMES = 100  # that the report lists
+_MOST_LISTED = 100  # in the report: of metadata's names, and of unknown labels
 _REMEDY = "Give this row an id of its own, or make the two agree."
 
 
@@ -53,7 +53,7 @@ class Merger:
             report.known += 1
         elif record.document and before and not answers and self._reading.found[-1].layout is None:
             self._reading.notices.count("Documents that the files hold more than once, taken once", record.place)
-        if record.document and len(report.metadata) < _MOST_METADATA_NAMES:
+        if record.document and len(report.metadata) < _MOST_LISTED:
             report.metadata |= record.document.metadata.keys()
         if translation == "mismatched" and not (before and before.key and answers):
             report.mismatched += 1
@@ -65,10 +65,15 @@ class Merger:
         return True
 
     def _label(self, spelling: str, labels: list[str]) -> str:
-        if not self._reading.labels and find_label(spelling, labels) is None:
-            if len(labels) == limits.LABELS:
+        if find_label(spelling, labels) is None:
+            if self._reading.labels:
+                unknown = self._report.unknown_labels
+                if spelling in unknown or len(unknown) < _MOST_LISTED:
+                    unknown[spelling] += 1
+            elif len(labels) == limits.LABELS:
                 raise TooManyLabels
-            labels.append(spelling.strip())
+            else:
+                labels.append(spelling.strip())
         return match_label(spelling, labels)
 
     def _document(self, record: Record, known: Document | None, labels: list[str]) -> Document:
@@ -83,7 +88,7 @@ class Merger:
         assert document is not None
         document = replace(document, label=label, split=record.split)
         if known:
-            _require_same_text(known, document, record.sentences_given)
+            _require_same_text(known, document, record)
             document = _merged(known, document)
         require_sentences_exist(document.rationale_sentences, document.source.sentence_count)
         return document
@@ -147,11 +152,17 @@ def _sentences_of(text: str, count: int, language: str) -> Sequence[str] | None:
     return next(([text[start:end] for start, end in split] for split in splits if len(split) == count), None)
 
 
-def _require_same_text(known: Document, new: Document, sentences_given: bool) -> None:
-    if new.source.text != known.source.text:
-        raise RatcotError(f"document {known.id!r} is already there with a different text. {_REMEDY}")
-    numbered = sentences_given or new.rationale_sentences not in (None, (), known.rationale_sentences)
-    if numbered and new.source.sentence_spans.tolist() != known.source.sentence_spans.tolist():
+def _require_same_text(known: Document, new: Document, record: Record) -> None:
+    """Line ends and the space around a text may differ, as long as the row has no offset that this would move."""
+    texts = known.source.text, new.source.text
+    if texts[0] != texts[1]:
+        has_offsets = new.rationale_spans or record.sentences_given or any(answer.spans for answer in record.answers)
+        if has_offsets or len({with_line_feeds(text).strip() for text in texts}) > 1:
+            hint = ", if only in its white space" if texts[0].split() == texts[1].split() else ""
+            raise RatcotError(f"document {known.id!r} is already there with a different text{hint}. {_REMEDY}")
+    numbered = record.sentences_given or new.rationale_sentences not in (None, (), known.rationale_sentences)
+    spans_differ = new.source.sentence_spans.tolist() != known.source.sentence_spans.tolist()
+    if numbered and spans_differ:
         raise RatcotError(f"document {known.id!r} is already there, split into other sentences. {_REMEDY}")
 
 

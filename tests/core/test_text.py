@@ -39,6 +39,10 @@ def test_offsets_count_code_points_and_leave_line_ends_out():
     ("text", "sentences"),
     [
         ("A.\r\nB.\r\nC.", ["A.", "B.", "C."]),
+        (
+            "It opened. [It is run by the county (SC).] At noon it closed.",
+            ["It opened.", "[It is run by the county (SC).]", "At noon it closed."],
+        ),
         ("Title\n \nthe story", ["Title", "the story"]),
         ("It stars Mr.\nSmith as\nhimself.", ["It stars Mr.\nSmith as\nhimself."]),
     ],

@@ -72,13 +72,21 @@ def test_a_quote_that_occurs_twice_or_nowhere_is_reported_and_never_guessed(load
 
 
 def test_crowd_kits_votes_join_their_texts_in_any_order(load):
-    votes = {"votes.csv": "task,worker,label\nd1,w1,a\nd1 , w2 ,b\nd1,w1,b\n"}
+    votes = {"votes.csv": "task,worker,label,comment\nd1,w1,a,It was hard to say.\nd1 , w2 ,b\nd1,w1,b\n"}
     with pytest.raises(RatcotError, match=r"no study .* to add these rows to"):
         load(votes)
     result = load(votes | {"texts.csv": "id,text\nd1,One.\n"})
     assert result.fields("label") == [(None,)]
     assert sorted(result.votes) == [("d1", "w1", "b", None), ("d1", "w2", "b", None)]
     assert "more than once, where the newest counts (1): 'w1' on 'd1'" in result.notices
+
+
+def test_other_line_ends_are_the_same_document_unless_they_would_move_a_mark(load):
+    load({"a.csv": table(["text"], ["A.\nB.\nC."])}, "line ends", labels="ab")
+    result = load({"a.csv": table(MARTA[1:], ["A.\r\nB.\r\nC.", "a", "w1", "a", "B."])}, "line ends")
+    assert result.fields("text") == [("A.\nB.\nC.",)] and result.votes[0][3] == [1]
+    with pytest.raises(RatcotError, match="different text, if only in its white space"):
+        load({"a.csv": table(MARTA[1:], ["A.\r\nB.\r\nC.", "a", "w2", "a", "[[4, 7]]"])}, "line ends")
 
 
 def test_a_later_file_revises_a_vote_but_a_bare_label_takes_no_marks_away(load):
@@ -127,7 +135,7 @@ def test_mturk_results_leave_out_rejected_work_and_keep_the_newest(load, header,
 
 
 def test_mturk_asks_which_of_several_answers_is_the_label(load):
-    files = {"a.csv": "WorkerId,Input.text,Answer.q1,Answer.q2\nw,One.,a,b\n"}
+    files = {"a.csv": "Worker Id,Input.text,Answer.q1,Answer.q2\nw,One.,a,b\n"}
     with pytest.raises(RatcotError, match=r"'Answer\.q1', 'Answer\.q2'.*--column worker_label="):
         load(files, labels="ab")
     assert load(files, labels="ab", columns={"worker_label": "Answer.q2"}).votes[0][2] == "b"

@@ -40,6 +40,8 @@ def word_file():
         ("ROW_CHARACTERS", {"a.csv": 'text,label\n"' + "line\n" * 100}, "a row is longer"),
         ("ROW_CHARACTERS", {"a.jsonl": lines({"text": LONG})}, "a row is longer"),
         ("ROW_CHARACTERS", {"a.json": [{"text": LONG * 1000}]}, "a row is longer"),
+        ("COLUMNS", {"a.csv": "text,label\n" + "," * 400}, "300 columns"),
+        ("JSON_BRACKETS", {"a.json": [{"text": "A.", "more": [[]] * 400}]}, "300 lists"),
         ("ROWS", {"a.csv": "text" + "\n" * 400}, "300 rows"),
         ("LABELS", {"a.csv": "text,label\n" + "".join(f"Text {n}.,{n}\n" for n in range(301))}, "300 different labels"),
     ],

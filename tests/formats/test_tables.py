@@ -201,6 +201,11 @@ def test_a_hugging_face_label_gets_its_name(load):
     assert load({"a.parquet": file.getvalue()}).fields("label") == [("pos",), ("neg",), (None,)]
 
 
+def test_offsets_may_be_written_with_a_point_or_in_quotes(load):
+    row = {"text": "One. Two.", "rationale_spans": [[0.0, "4"]], "rationale_sentences": [1.0]}
+    assert load({"a.jsonl": row}, labels="ab").fields("rationale_spans", "rationale_sentences") == [([[0, 4]], [1])]
+
+
 def test_json_rows_may_differ_in_their_fields(load):
     rows = [{"text": f"Text {n}."} for n in range(300)] + [{"Text": "Late.", "Label": "a", "stars": 4}]
     assert load({"a.jsonl": lines(*rows)}, labels="ab").fields("text", "label", "stars")[-1] == ("Late.", "a", 4)

@@ -156,6 +156,7 @@ def test_a_preview_stores_nothing_and_shows_what_was_found(workspace, tmp_path):
     assert (found.encoding, found.separator, found.roles) == ("Windows-1252", ";", {"text": "Avis", "label": "Classe"})
     assert report.labels == {"a": (1, 0), "b": (2, 0)}
     assert report.first_documents[0][0].source.sentences() == ["Déjà vu.", "Non."]
+    assert preview_files(workspace, "s", [path], labels=["a", "c"]).unknown_labels == {"b": 1, "B": 1}
     assert preview_files(workspace, "s", [path], most_rows=2).documents == 2
     assert all_studies(workspace) == []
 
