@@ -24,7 +24,10 @@ from typing import IO, Any
 from ratcot.core.errors import RatcotError, located
 from ratcot.formats import limits
 
-DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OSError)
+DAMAGE = (
+    *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
+    *(EOFError, RuntimeError, ValueError, OverflowError, OSError),
+)
 _ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".zip")
 _COMPRESSIONS: dict[str, tuple[bytes, Callable[[Path], Any]]] = {
     "gzip": (rb"\x1f\x8b", gzip.open),
@@ -209,7 +212,7 @@ class _ModestReads(io.BufferedIOBase):
     def read(self, size: int | None = -1) -> bytes:
         if size is not None and size > _LARGEST_INDEX:
             raise RatcotError(f"its list of files is too long: the limit is {limits.FILES:,} files. Split it.")
-        return self._stream.read(-1 if size is None else size)
+        return self._stream.read(_LARGEST_INDEX if size is None or size < 0 else size)
 
     def seek(self, offset: int, whence: int = 0) -> int:
         return self._stream.seek(offset, whence)

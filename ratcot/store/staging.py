@@ -143,6 +143,7 @@ class Staging:
             workspace.db.conn.executemany(target, self._db.execute(select, known))
 
         self._db.row_factory = None
+        workspace.execute("PRAGMA cache_size = -131072")  # in KB, and used only as needed: ids come in any order
         copy(
             f"INSERT INTO documents (key, study, id, tokenized, {_GOLD}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             f"SELECT key + :base, :study, id, tokenized, {_GOLD} FROM documents WHERE stored IS NULL ORDER BY key",

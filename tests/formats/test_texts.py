@@ -109,3 +109,12 @@ def test_a_pdf_gives_its_text_layer_and_says_where_there_is_none(load):
 def test_a_file_with_no_text_to_read_says_why(load, name, content, message):
     with pytest.raises(RatcotError, match=message):
         load({name: content}, labels="xy")
+
+
+def test_a_tar_header_with_an_impossible_length_is_refused(load):
+    """Found by fuzzing."""
+    header, record = tarfile.TarInfo("header"), b"9" * 30 + b" path=a\n"
+    header.type, header.size = tarfile.XHDTYPE, len(record)
+    content = header.tobuf() + record.ljust(512, b"\0") + tarfile.TarInfo("a").tobuf()
+    with pytest.raises(RatcotError, match="not a readable tar"):
+        load({"a.tar": content})
