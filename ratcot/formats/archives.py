@@ -26,7 +26,7 @@ from ratcot.formats import limits
 
 DAMAGE = (
     *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
-    *(EOFError, RuntimeError, ValueError, OverflowError, OSError),
+    *(EOFError, RuntimeError, ValueError, OverflowError, LookupError, OSError),
 )
 _ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".zip")
 _COMPRESSIONS: dict[str, tuple[bytes, Callable[[Path], Any]]] = {

@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from ratcot.core.errors import RatcotError
+from ratcot.core.labels import find_label
 from ratcot.core.study import language_name
 from ratcot.formats.cells import as_text, column_key
 from ratcot.formats.context import ROLES, Reading
@@ -82,6 +83,7 @@ _ANSWER_NAMES = {  # in a table with an annotator's column
     "seconds": ["seconds", "lead_time"],
     **{name: [name] for name in ("comment", "simulated", "excluded")},
 }
+_VAGUE = ("class", "classe", "category", "categorie", "target")
 _GOLD = ("gold_label", "gold", "true_label", "gt")
 _LANGUAGE_WORDS = {"anglais": "en", "francais": "fr"} | {
     word: code
@@ -96,6 +98,10 @@ def names_a_text(column: str) -> bool:
     return _key(column) in _TEXT_NAMES
 
 
+def is_known(column: str) -> bool:
+    return _without_language(_key(column))[0] in _KNOWN
+
+
 def language_code(given: str) -> str:
     """`en` for `EN`, `en-GB` or `English`."""
     key = _key(given).partition("_")[0]
@@ -106,8 +112,9 @@ def header_score(cells: Sequence[str], chosen: Collection[str] = ()) -> int:
     """How much a row looks like a header: 2 for each known name, or one that the user `chosen`, and 1 for `text`."""
     keys = {_key(cell) for cell in cells if len(cell) < 200} - {""}
     given = keys & set(map(_key, chosen))
-    known = given | {key for key in keys if _without_language(key)[0] in _KNOWN}
-    if len(known) < 2 and not given and (is_prose(cells) or not keys & _TEXT_NAMES) and "text" not in keys:
+    known = given | {key for key in keys if is_known(key)}
+    is_data = is_prose([cell for cell in cells if not cell.rstrip().endswith("?")])  # a survey's header asks
+    if len(known) < 2 and not given and (is_data or not keys & _TEXT_NAMES) and "text" not in keys:
         return 0
     return 2 * len(known) + ("text" in keys)
 
@@ -201,14 +208,14 @@ class _Guesser:
         if "sentences" not in roles:
             self._take("text", sorted(_NAMES["text"], key=self._mean_words, reverse=True))
         for role in ("id", "label", "translation", "language"):
-            self._take(role, _NAMES[role], lambda value: not _is_span_list(value))
+            self._take(role, list(filter(self._is_gold, _NAMES[role])), lambda value: not _is_span_list(value))
         self._translations()
         if "worker" not in roles and self._quotes_the_text():
             self._take("rationale", _NAMES["rationale"])
 
     def text_by_content(self) -> None:
         """The one column of running text, under a header that is clearly a header."""
-        if not self._table.typed and self._reading.options.header and is_prose(self._table.columns):
+        if not self._table.typed and self._reading.options.header and self._header_could_be_data():
             return
         lengths = sorted(((self._words(column), column) for column in self._free()), reverse=True)
         alone = len(self._keys) == 1 and not self._reading.options.header
@@ -216,6 +223,17 @@ class _Guesser:
         clear = (alone or words >= 3) and all(2 * other <= words for other, _ in lengths[1:])
         if column is not None and clear and not self._reading.options.without("text"):
             self._roles["text"] = column
+
+    def _header_could_be_data(self) -> bool:
+        names = self._table.columns
+        recurs = any(name in self._table.values(name) or re.fullmatch(r"[-\d.,]+", name) for name in names)
+        return recurs or is_prose(names) or (len(names) == 1 and len(names[0].split()) > 2)
+
+    def _is_gold(self, key: str) -> bool:
+        """`category` and its like are the label only if they hold one of the study's."""
+        columns, labels = [c for c in self._free() if self._keys[c] == key], self._reading.labels
+        values = [as_text(value) for column in columns for value in self._table.values(column)]
+        return key not in _VAGUE or not labels or any(find_label(value, labels) for value in values)
 
     def _answer_roles(self) -> None:
         roles, keys = self._roles, self._free_keys()

@@ -16,7 +16,9 @@ _MARKS = (  # UTF-32's begins like UTF-16's
     *((codecs.BOM_UTF16_LE, "UTF-16"), (codecs.BOM_UTF16_BE, "UTF-16")),
 )
 # What French in the old Mac and DOS encodings, or a script that is not Latin, looks like when read as Windows-1252.
-_NOT_WINDOWS = re.compile(rb"[a-z][\x82\x87\x88\x8a\x8e][a-z]|[a-z]{2}[\x8a\x8e]|[\xa1-\xff]{5}")
+_NOT_WINDOWS = re.compile(rb"[a-z][\x82\x87\x88\x8a\x8e][a-z]|[a-z]{2}[\x8a\x8e]|[\x80-\x9f\xa1-\xff]{4}")
+# UTF-8's accents, punctuation and emoji. Other sequences arise by chance, as from `é`, a no-break space and `»`.
+_SURELY_UTF8 = re.compile(rb"[\xc2\xc3\xc5][\x80-\xbf]|\xe2[\x80-\x82][\x80-\xbf]|\xf0\x9f")
 _REMEDY = "Save it as UTF-8, or name its encoding (--encoding)."
 
 
@@ -32,13 +34,14 @@ def detect_encoding(path: Path, given: str | None = None) -> str:
         return encoding or "UTF-8"
     if encoding:
         raise RatcotError(f"it is not readable text in {encoding}, from line {line:,} on. {_REMEDY}")
-    accents = damaged = strange = 0
+    sure = sound = damaged = strange = 0
     for chunk in _chunks(path):
         text = chunk.decode("utf-8", errors="replace")
         damaged += text.count("\ufffd")
-        accents += len(text) - len(text.encode("ascii", errors="ignore")) - text.count("\ufffd")
+        sure += len(_SURELY_UTF8.findall(chunk))
+        sound += len(text) - len(text.encode("ascii", errors="ignore")) - text.count("\ufffd")
         strange += len(_NOT_WINDOWS.findall(chunk)) + chunk.count(b"\0")
-    if accents * 50 >= damaged:  # it would decode as Windows-1252, with the accents of its UTF-8 part garbled
+    if sure * 50 >= damaged or sound > 3 * damaged:  # as Windows-1252, its UTF-8 part would be garbled
         raise RatcotError(f"it mixes encodings: line {line:,} is not UTF-8, and other parts are. {_REMEDY}")
     if strange * 20 > damaged or _first_bad_line(path, WINDOWS):
         raise RatcotError(f"it is not readable text in UTF-8, UTF-16 or {WINDOWS} (see line {line:,}). {_REMEDY}")

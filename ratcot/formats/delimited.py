@@ -48,7 +48,8 @@ def has_header(path: Path, encoding: str, reading: Reading) -> bool:
         score, position = best_header(rows, reading)
         widths = [len(cells) for cells in rows[position:]]
         if score and len(widths) > 1 and widths[0] > 1 and widths.count(widths[0]) * 4 > len(widths) * 3:
-            return not is_prose(rows[position]) and (position == 0 or score > 3)
+            in_a_sentence = is_prose(rows[position]) or rows[position][-1].startswith(" ")
+            return not in_a_sentence and (position == 0 or score > 3)
     return False
 
 
@@ -81,7 +82,7 @@ def _separator(head: list[str], reading: Reading) -> str:
         rows = _parsed(head, separator)
         score, position = best_header(rows, reading) if reading.options.header else (0, 0)
         widths = [len(cells) for cells in rows[position:]] or [1]
-        even = widths.count(widths[0]) / len(widths) if widths[0] > 1 else 0
+        even = widths.count(widths[0]) / len(widths) if widths[0] > 1 and (score or len(widths) > 1) else 0
         return score, even if score or even > 0.7 else 0, separator == "\t"
 
     best = "\t" if reading.options.file_format == "tsv" else max(_SEPARATORS, key=merit)

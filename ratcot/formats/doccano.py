@@ -30,9 +30,11 @@ _UNIT = "utf-16"  # unless its project counts graphemes
 
 def fits(table: Table) -> bool:
     def is_example(row: dict[str, Any]) -> bool:
-        listed = any(isinstance(row.get(field), list) for field in ("label", "cats"))
+        listed = any(
+            isinstance(row.get(field), list) for field in ("label", "cats") if not isinstance(row.get("label"), str)
+        )
         listed |= isinstance(row.get("entities"), list) and bool({"relations", "Comments"} & row.keys())
-        legacy = "annotation_approver" in row or any("user" in item for item in _legacy(row))
+        legacy = "annotation_approver" in row or any("user" in item and "worker" not in item for item in _legacy(row))
         has_text = isinstance(row.get("text", row.get("data")), str)
         return has_text and (legacy or ("id" in row and listed)) and "annotator" not in row
 
@@ -44,6 +46,10 @@ def read(table: Table, stem: str, reading: Reading) -> tables.Results:
     reading.found[-1].layout = "doccano"
     data = Table.of(table.name, (Row("", _data(fields)) for fields in table.sample))
     reader = tables.RowReader(data, reading, columns.guess(data, reading, answers=False))
+    if "annotations" not in table.columns and not reading.options.file_format:
+        reading.notices.say(
+            "Read as doccano's export, in which the labels are votes, and a file's name is the annotator's."
+        )
     votes = 0
 
     def records(row: Row) -> Iterator[Record | Refusal]:

@@ -6,7 +6,7 @@ from itertools import chain
 from ratcot.core.errors import RatcotError
 from ratcot.formats import limits
 from ratcot.formats.cells import JSON_MARK, PART
-from ratcot.formats.columns import header_score
+from ratcot.formats.columns import header_score, is_known
 from ratcot.formats.context import Reading
 from ratcot.formats.records import Refusal, Row, Table
 
@@ -17,9 +17,9 @@ SEARCHED_ROWS = 40
 def best_header(rows: Sequence[list[str]], reading: Reading) -> tuple[int, int]:
     """The score and position of the row that names most known columns, else of the first that is as wide as most."""
     scores = [header_score(cells, reading.options.column_names) for cells in rows]
-    if max(scores, default=0):
-        return max(scores), scores.index(max(scores))
     widths = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
+    if any(scores):
+        return max(scores), max(range(len(rows)), key=lambda index: (scores[index], widths[index]))
     usual = max(widths, key=lambda width: (widths.count(width), width), default=0)
     return 0, next((index for index, width in enumerate(widths) if width >= usual), 0)
 
@@ -41,10 +41,12 @@ def table_of(name: str, grid: Iterable[Cells | Refusal], reading: Reading, separ
             reading.notices.count("Rows above the header, left out", f"{name}, {' '.join(cells).strip()[:60]!r}")
     else:
         header, body = [""] * max(map(len, candidates), default=0), first
-    columns = [_column_name(cell, number) for number, cell in enumerate(header, start=1)]
-    if len(set(columns)) < len(columns):
-        repeated = next(column for index, column in enumerate(columns) if column in columns[:index])
-        raise RatcotError(f"{name}: two columns are named {repeated!r}. Rename one.")
+    columns: list[str] = []
+    for number, cell in enumerate(header, start=1):
+        column = _column_name(cell, number)
+        if column in columns and is_known(column):
+            raise RatcotError(f"{name}: two columns are named {column!r}. Rename one.")
+        columns.append(f"{column} (column {number})" if column in columns else column)
     rows = _rows(name, chain(body, rest), header, columns, separator)
     return Table.of(name, rows, [column for column in columns if not PART.fullmatch(column)])
 

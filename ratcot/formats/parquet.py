@@ -16,7 +16,7 @@ from ratcot.formats import limits
 from ratcot.formats.cells import Grid, as_text
 from ratcot.formats.records import Refusal, Row
 
-_ROWS_READ, _ROWS_WRITTEN = 128, 2048
+_ROWS_READ, _ROWS_WRITTEN = 64, 2048
 
 
 def read(path: Path, name: str) -> Iterator[Row | Refusal]:
@@ -48,11 +48,14 @@ def write(grid: Grid, file: IO[bytes]) -> None:
 def _rows(file: Any, name: str) -> Iterator[Row | Refusal]:
     metadata = file.metadata
     limits.require_row_count(metadata.num_rows)
-    limits.require_unpacked_size(sum(metadata.row_group(n).total_byte_size for n in range(metadata.num_row_groups)))
+    groups = [metadata.row_group(number) for number in range(metadata.num_row_groups)]
+    limits.require_unpacked_size(sum(group.total_byte_size for group in groups))
+    limits.require_row_size(max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0))
     classes = _class_names(file.schema_arrow.metadata or {})
     columns = [column for column in file.schema_arrow.names if not column.startswith("__index_level_")]
-    number = 0
+    number = unpacked = 0
     for batch in file.iter_batches(_ROWS_READ, columns=columns, use_threads=False):
+        limits.require_unpacked_size(unpacked := unpacked + batch.nbytes)  # a value may be stored once for many rows
         for values in batch.to_pylist():
             number += 1
             for column, names in classes.items():

@@ -27,7 +27,8 @@ _UNREAD = {
     **dict.fromkeys((".html", ".htm", ".xml"), "Save it as plain text, CSV or JSON"),
     **dict.fromkeys((".7z", ".rar", ".zst"), "Unpack it, or pack it as ZIP or tar"),
 }
-_ABOUT = re.compile(r"(?i)(readme|licen[cs]e|copying|changelog|notice)(\.\w+)?")
+_LEFT_OUT = "Files that hold no documents, left out"
+_ABOUT = re.compile(r"(?i)(readme|licen[cs]e|copying|changelog|notice)(\.(txt|md|rst))?")
 
 
 @contextmanager
@@ -77,14 +78,14 @@ def _bundle(bundle: Bundle, reading: Reading) -> tables.Results:
         yield from eraser.read(bundle, root, reading)
         bundle = [source for source in bundle if not eraser.belongs(source, root)]
         for source in bundle if bundle and bundle[0].origin else ():
-            reading.notices.count("Files that hold no documents, left out", source.name)
+            reading.notices.count(_LEFT_OUT, source.name)
         bundle = [source for source in bundle if not source.origin]
     single = []
     for source in bundle:
         with located(source.name):
             kind = _kind(source, reading)
         if kind is None:
-            reading.notices.count("Files that hold no documents, left out", source.name)
+            reading.notices.count(_LEFT_OUT, source.name)
         elif kind in texts.KINDS:
             single.append((source, kind))
         else:
@@ -178,8 +179,12 @@ def _workbook(source: Source, reading: Reading) -> tables.Results:
 def _layout(source: Source, load: Callable[[], Table], reading: Reading) -> tables.Results:
     table, asked = load(), reading.options.file_format
     detect = asked is None or asked in _BY_FORMAT
+    known = header_score(table.columns, reading.options.column_names) or label_studio.fits(table)
     if not table.sample:
         return (row for row in table.rows if isinstance(row, Refusal))
+    if source.origin and table.typed and len(table.sample) == 1 and not known:
+        reading.notices.count(_LEFT_OUT, source.name)  # such as a data set's description
+        return iter(())
     if detect and {"annotation_id", "classification", "evidences"} <= set(table.columns):
         raise RatcotError(f"{table.name}: it is one part of an ERASER data set. {eraser.LAYOUT}")
     if (asked == "label-studio" and "annotator" not in table.columns) or (detect and label_studio.fits(table)):

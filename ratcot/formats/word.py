@@ -24,7 +24,7 @@ def read(path: Path) -> str:
             for chunk in archives.xml_chunks(zipped, name):
                 parser.feed(chunk)
             parser.close()
-    except (*archives.DAMAGE, ParseError, LookupError) as error:
+    except (*archives.DAMAGE, ParseError) as error:
         raise RatcotError(
             f"it is not a readable Word document ({error!s:.100}). Save it again as .docx, without a password."
         ) from error

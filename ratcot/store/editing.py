@@ -59,11 +59,10 @@ def replace_label(workspace: Workspace, study: Study, old: str, new: str) -> Non
     workspace.update("studies", study.key, labels=json.dumps(study.labels))
     studies.configure(workspace, study)
     workspace.execute("UPDATE documents SET label = ?2 WHERE label = ?1 AND study = ?3", old, new, study.key)
-    for table, column in (
-        *(("annotations", "label"), ("practice_answers", "label")),
-        *(("run_documents", "label"), ("predictions", "pseudo_label")),
-    ):
-        workspace.execute(f"UPDATE {table} SET {column} = ?2 WHERE {column} = ?1 AND {_OF_STUDY}", old, new, study.key)
+    for table in workspace.db.tables:  # whatever table says something of a document, so that a new one is not missed
+        for column in {"label", "pseudo_label"} & table.columns_dict.keys() if "document" in table.columns_dict else ():
+            sql = f"UPDATE {table.name} SET {column} = ?2 WHERE {column} = ?1 AND {_OF_STUDY}"
+            workspace.execute(sql, old, new, study.key)
     for table in ("inferred_documents", "predictions"):
         workspace.execute(
             f"UPDATE {table} SET probabilities = moved(probabilities) WHERE {_OF_STUDY}", old, new, study.key

@@ -28,7 +28,7 @@ _SCHEMA = f"""
     CREATE UNIQUE INDEX views_by_document ON views (document, is_translation);
     CREATE TABLE answers (
         document INTEGER, worker TEXT, label, marks, simulated, seconds, comment, language, excluded,
-        sentences, time, standing, UNIQUE (document, worker)
+        sentences, time, position, standing, UNIQUE (document, worker)
     );
     CREATE TABLE waiting (item BLOB);
     BEGIN;
@@ -42,6 +42,16 @@ class Entry(NamedTuple):
     key: int | None  # here; None until it is put
     stored: int | None  # in the workspace; None if it is new
     document: Document
+
+
+class When(NamedTuple):
+    time: float | None  # as the file gives it
+    position: int  # among the rows of the import
+
+    def is_before(self, other: "When") -> bool:
+        if self.time is None or other.time is None or self.time == other.time:
+            return self.position < other.position
+        return self.time < other.time
 
 
 class Staging:
@@ -89,17 +99,17 @@ class Staging:
         self._last = Entry(key, stored, document)
         return self._last
 
-    def answer_of(self, entry: Entry, worker: str) -> tuple[Annotation, float | None] | None:
-        """What the files have so far from that annotator, and when it was given."""
-        row = self._db.execute(
-            "SELECT * FROM answers WHERE document = ? AND worker = ?", [entry.key, worker]
-        ).fetchone()
-        return row and (Annotation(entry.document.id, worker, row["label"], to_tuple(row["marks"])), row["time"])
+    def answered(self, entry: Entry, worker: str) -> When | None:
+        """Of the answer that the files have from that annotator so far."""
+        sql = "SELECT time, position FROM answers WHERE document = ? AND worker = ?"
+        row = self._db.execute(sql, [entry.key, worker]).fetchone()
+        return None if row is None else When(*row)
 
-    def put_answer(self, entry: Entry, annotation: Annotation, when: float | None, standing: Standing) -> None:
-        _, worker, label, marks, *rest = vars(annotation).values()
-        values = entry.key, worker, label, to_json(marks), *rest, entry.document.source.sentence_count, when, standing
-        self._db.execute("REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+    def put_answer(self, entry: Entry, annotation: Annotation, when: When, standing: Standing) -> None:
+        a = annotation
+        said = a.worker, a.label, to_json(a.rationale_sentences), a.simulated, a.seconds, a.comment, a.language
+        values = entry.key, *said, a.excluded, entry.document.source.sentence_count, *when, standing
+        self._db.execute("REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
 
     def postpone(self, item: object) -> None:
         self._db.execute("INSERT INTO waiting VALUES (?)", [pickle.dumps(item)])
@@ -149,7 +159,9 @@ class Staging:
             f"SELECT key + :base, :study, id, tokenized, {_GOLD} FROM documents WHERE stored IS NULL ORDER BY key",
         )
         copy(
-            f"UPDATE documents SET ({_GOLD}) = (?, ?, ?, ?, ?) WHERE key = ?",
+            """UPDATE documents SET label = coalesce(label, ?), split = coalesce(split, ?),
+                   rationale_spans = coalesce(rationale_spans, ?),
+                   rationale_sentences = coalesce(rationale_sentences, ?), metadata = ? WHERE key = ?""",
             f"SELECT {_GOLD}, stored FROM documents WHERE stored AND changed",
         )
         copy(
@@ -202,7 +214,7 @@ class Staging:
         self._db.execute("REPLACE INTO views VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", [document, *columns.values()])
 
     def _fingerprint(self, study: Study | None) -> object:
-        """Gold is only ever added to, so its size shows any change."""
+        """Its size shows where gold was added or removed. Gold that was replaced is safe, since an import only adds."""
         sizes = ", ".join(f"total(length({column}))" for column in _GOLD.split(", "))
         sql = f"SELECT count(*), max(key), {sizes} FROM documents WHERE study = ?"
         return study and (study.key, study.labels, self._workspace.execute(sql, study.key).fetchone())

@@ -18,7 +18,7 @@ from ratcot.store import studies
 from ratcot.store.database import Workspace
 from ratcot.store.staging import Staging
 from ratcot.workspace.import_report import MOST_REFUSALS, ImportReport, counted
-from ratcot.workspace.merging import Merger, TooManyLabels
+from ratcot.workspace.merging import Merger, TooManyLabels, UnknownDocument
 from ratcot.workspace.studies import create_study
 
 _ENOUGH_REFUSALS = 100  # to stop reading files that will be refused anyway
@@ -94,6 +94,7 @@ class _Check:
     staging: Staging
     reading: Reading
     report: ImportReport = field(default_factory=ImportReport)
+    unknown_documents: int = 0  # rows that add to one
 
     @property
     def new_study(self) -> tuple[Sequence[str], str]:
@@ -158,18 +159,20 @@ class _Request:
         most_rows: int | None,
         most_refusals: int | None,
     ) -> None:
-        def add(record: Record) -> bool:
+        def add(record: Record, position: int) -> None:
             try:
-                return merger.add(record)
+                merger.add(record, position)
             except RatcotError as error:
-                check.refuse(Refusal(record.place, str(error)))
-                return True
+                unknown = isinstance(error, UnknownDocument)
+                check.unknown_documents += unknown
+                if not (unknown and check.report.stopped_after is not None):  # its text may be further on
+                    check.refuse(Refusal(record.place, str(error)))
 
         with closing(readers.read(bundles, check.reading)) as results:
             for number, result in enumerate(results):
                 if number == most_rows or check.report.refused == most_refusals:
                     check.report.stopped_after = number
-                    return
+                    break
                 if self.on_rows and number % _ROWS_A_REPORT == 0:
                     self.on_rows(number)
                 if isinstance(result, Refusal):
@@ -179,19 +182,19 @@ class _Request:
                     if result.document.source.language != check.reading.languages[0]:
                         raise _OtherLanguage(result.document.source.language)
                     language_is_settled = True
-                if not add(result):  # its text may come later, so that the order of the files does not matter
-                    check.staging.postpone(result)
-        for record in check.staging.postponed():
-            if not add(record):
-                reason = f"there is no document {record.id!r} to add this to. Import its text too."
-                check.refuse(Refusal(record.place, reason))
+                if result.document:
+                    add(result, number)
+                else:  # after all the texts, so that the order of the files does not matter
+                    check.staging.postpone((result, number))
+        for record, number in check.staging.postponed():
+            add(record, number)
 
     def _name_new_labels(self, check: _Check, used: list[str]) -> None:
         report = check.report
         report.new_labels = tuple(check.reading.labels or sorted(used, key=str.casefold))
         if report.error or report.stopped_after is not None:
             return
-        if not report.documents and all("there is no document" in refusal.reason for refusal in report.refusals):
+        if not report.documents and check.unknown_documents == report.refused:
             report.error = (
                 f"There is no study {self.name!r} to add these rows to. Import its texts first, or with them."
             )

@@ -16,7 +16,7 @@ from ratcot.formats.native import require_sentences_exist
 from ratcot.formats.records import Answer, Record
 from ratcot.store import annotations, browsing
 from ratcot.store.database import Workspace
-from ratcot.store.staging import Entry, Staging, Standing
+from ratcot.store.staging import Entry, Staging, Standing, When
 from ratcot.workspace.import_report import ImportReport, counted
 
 _GOLD_FIELDS = ("label", "split", "rationale_spans", "rationale_sentences")
@@ -28,6 +28,10 @@ class TooManyLabels(Exception):
     """No bad row, but a wrong column."""
 
 
+class UnknownDocument(RatcotError):
+    """A row adds to a document that neither the study nor the files have."""
+
+
 class Merger:
     def __init__(
         self, workspace: Workspace, study: Study | None, staging: Staging, reading: Reading, report: ImportReport
@@ -36,16 +40,21 @@ class Merger:
         self._report = report
         self.labels = list(reading.labels)  # grows, unless the study or the user has named them
         self._simulated = dict(browsing.annotators_in_order(workspace, study)) if study else {}
+        self._disputed: set[str] = set()  # ids that a refused row gave to another text
 
-    def add(self, record: Record) -> bool:
-        """Stage all of a record, or raise and stage none of it. False if its document is not known yet."""
+    def add(self, record: Record, position: int) -> None:
+        """Stage all of a record, or raise and stage none of it."""
         before = self._staging.find(record.id)
         if record.document is None and not (before := before or self._staging.find(record.id.strip())):
-            return False
+            raise UnknownDocument(f"there is no document {record.id!r} to add this to. Import its text too.")
+        if before and record.document is None and before.document.id in self._disputed:
+            raise RatcotError(f"the files give document {record.id!r} a different text, so this may be about that one.")
         labels = self.labels if self._reading.labels else self.labels.copy()
         document = self._document(record, before.document if before else None, labels)
         translation = self._translation(record, document)
-        answers = [(self._annotation(answer, document, labels), answer.time) for answer in record.answers]
+        answers = [
+            (self._annotation(answer, document, labels), When(answer.time, position)) for answer in record.answers
+        ]
 
         self.labels, report = labels, self._report
         entry = self._staging.put(before, document, translation if isinstance(translation, Translation) else None)
@@ -62,7 +71,6 @@ class Merger:
         for annotation, when in answers:
             self._simulated[annotation.worker] = annotation.simulated
             self._stage_answer(entry, annotation, when)
-        return True
 
     def _label(self, spelling: str, labels: list[str]) -> str:
         if find_label(spelling, labels) is None:
@@ -88,7 +96,11 @@ class Merger:
         assert document is not None
         document = replace(document, label=label, split=record.split)
         if known:
-            _require_same_text(known, document, record)
+            try:
+                _require_same_text(known, document, record)
+            except RatcotError:
+                self._disputed.add(known.id)
+                raise
             document = _merged(known, document)
         require_sentences_exist(document.rationale_sentences, document.source.sentence_count)
         return document
@@ -125,11 +137,11 @@ class Merger:
             label = self._label(annotation.label, labels)
             return replace(annotation, document=document.id, label=label, rationale_sentences=marks)
 
-    def _stage_answer(self, entry: Entry, annotation: Annotation, when: float | None) -> None:
-        if earlier := self._staging.answer_of(entry, annotation.worker):
+    def _stage_answer(self, entry: Entry, annotation: Annotation, when: When) -> None:
+        if earlier := self._staging.answered(entry, annotation.worker):
             message = "Annotators who answered a document more than once, where the newest counts"
             self._reading.notices.count(message, f"{annotation.worker!r} on {annotation.document!r}")
-            if when is not None and earlier[1] is not None and when < earlier[1]:
+            if when.is_before(earlier):
                 return
         standing: Standing = "new"
         if self._study and entry.stored:

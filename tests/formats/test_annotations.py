@@ -89,6 +89,22 @@ def test_other_line_ends_are_the_same_document_unless_they_would_move_a_mark(loa
         load({"a.csv": table(MARTA[1:], ["A.\r\nB.\r\nC.", "a", "w2", "a", "[[4, 7]]"])}, "line ends")
 
 
+def test_the_later_file_counts_wherever_the_texts_come(load):
+    files = {"1.csv": "task,worker,label\n1,w,a\n", "2.csv": table(MARTA, [1, TEXT, "", "w", "b", ""])}
+    assert [load(dict(sorted(files.items(), reverse=back)), labels="ab").votes[0][2] for back in (False, True)] == [
+        "b",
+        "a",
+    ]
+
+
+def test_votes_on_a_refused_text_never_reach_the_stored_one(load):
+    load({"a.csv": "id,text\n1,Stored.\n"}, "disputed", labels="ab")
+    result = load(
+        {"1.csv": "task,worker,label\n1,w,a\n", "2.csv": "id,text\n1,Other.\n"}, "disputed", skip_bad_rows=True
+    )
+    assert (result.votes, result.report.refused) == ([], 2)
+
+
 def test_a_later_file_revises_a_vote_but_a_bare_label_takes_no_marks_away(load):
     load({"a.csv": table(MARTA, [1, TEXT, "a", "w1", "a", "Go."], [1, TEXT, "a", "w2", "b", "Go."])}, "revised")
     result = load({"b.csv": "task,worker,label\n1,w1,a\n1,w2,a\n"}, "revised")

@@ -36,7 +36,9 @@ FORMS = {
     "windows.csv": CSV.encode("cp1252"),
     "packed.csv.gz": gzip.compress(CSV.encode()),
     "packed.csv.xz": lzma.compress(CSV.encode()),
-    "packed.zip": zipped({"a/b.csv": CSV, "__MACOSX/a/._b.csv": b"\0\5", "a/README.md": "About."}),
+    "packed.zip": zipped(
+        {"a/b.csv": CSV, "__MACOSX/a/._b.csv": b"\0\5", "a/README.md": "About.", "a/info.json": {"version": 1}}
+    ),
     "no-suffix": CSV,
     "declared.csv": "sep=,\n" + CSV,
     "titled.csv": "Reviews\nExported in May, by hand\n\n" + CSV,
@@ -87,9 +89,12 @@ def test_ids_and_texts_stay_strings_and_labels_keep_their_first_spelling(load):
         ('text\tlabel\n"Great\ta\nfilm"\tb\n', ['"Great', 'film"']),
         ('text\tlabel\n"No," he said.\ta\n', ['"No," he said.']),
         ("Ref;What they wrote;Stars\n1;It was a lovely film;5\n", ["It was a lovely film"]),
+        ("Opinions\nIt was long, and dull\n", ["It was long, and dull"]),
+        ("Document\nReview,Why?,Why?\nGood.,x,y\n", ["Good."]),
+        ("text,category\nGood.,books\n", ["Good."]),
+        ("text\n«\xa0Un café\xa0» ÉTÉ\xa0!\n".encode("cp1252"), ["«\xa0Un café\xa0» ÉTÉ\xa0!"]),
         ("title,comment,review\nA,Thanks,It was a lovely film\n", ["It was a lovely film"]),
     ],
-    ids=["one column", "quotes that would swallow a row", "unquoted tabs", "an unknown name", "several known names"],
 )
 def test_the_text_is_found_and_kept_whole(load, content, texts):
     assert [row["text"] for row in load({"a.csv": content}, labels="ab").rows] == texts
@@ -224,6 +229,8 @@ def test_json_rows_may_differ_in_their_fields(load):
         ("a.csv", "q,r\nIt was a lovely film,It dragged on and on\n", "none clearly holds the texts"),
         ("a.csv", "text,label\nGood, really,a\n", "row 2: it has 3 cells under 2 columns"),
         ("a.csv", 'text,label\nok,a\n"open,b\nlost,a\n', "row 3: its quotes do not pair up"),
+        ("a.csv", "Loved it,a\nIt was long and dull,b\nIt was short and fun,a\n", "--no-header"),
+        ("a.csv", "text\n日本語の映画\n".encode("shift_jis"), "--encoding"),
         ("a.csv", "text,label\n,a\n", "row 2: the text is empty"),
         ("a.csv", "text,Text\na,b\n", "two columns are named 'text'"),
         ("a.csv", "premise,hypothesis\nA.,\n", "one text of the pair is empty"),

@@ -118,3 +118,9 @@ def test_a_tar_header_with_an_impossible_length_is_refused(load):
     content = header.tobuf() + record.ljust(512, b"\0") + tarfile.TarInfo("a").tobuf()
     with pytest.raises(RatcotError, match="not a readable tar"):
         load({"a.tar": content})
+
+
+def test_a_zip_member_with_no_name_is_refused(load):
+    """Found by fuzzing."""
+    with pytest.raises(RatcotError, match=r"not a readable tar or ZIP|holds no documents"):
+        load({"a.zip": zipped({"NAME": "A."}).replace(b"NAME", b"\0AME")})
