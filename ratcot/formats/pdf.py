@@ -2,6 +2,7 @@
 
 import logging
 import unicodedata
+from itertools import pairwise
 from pathlib import Path
 
 import pypdf
@@ -20,7 +21,7 @@ def read(path: Path, name: str, notices: Notices) -> str:
     try:
         with path.open("rb") as stream:
             for page in pypdf.PdfReader(stream).pages:
-                pages.append(page.extract_text().strip())
+                pages.append(_with_paragraphs(page.extract_text().strip()))
                 size += len(pages[-1])
                 limits.require_document_size(size)
     except RatcotError:
@@ -36,3 +37,11 @@ def read(path: Path, name: str, notices: Notices) -> str:
             notices.count("PDF pages with no text layer, left out", f"{name}, page {number}")
     joined = "\n".join(filter(None, pages)).translate(_LIGATURES)
     return joined.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _with_paragraphs(page: str) -> str:
+    """A PDF has only lines. One that stops well short, before a capital, ends a heading or a paragraph."""
+    lines = page.split("\n")
+    full = sorted(map(len, lines))[len(lines) * 3 // 4]
+    ends = ["\n\n" if len(line) < 0.6 * full and after[:1].isupper() else "\n" for line, after in pairwise(lines)]
+    return "".join(line + end for line, end in zip(lines, [*ends, ""], strict=True))

@@ -63,9 +63,9 @@ def replace_label(workspace: Workspace, study: Study, old: str, new: str) -> Non
         for column in {"label", "pseudo_label"} & table.columns_dict.keys() if "document" in table.columns_dict else ():
             sql = f"UPDATE {table.name} SET {column} = ?2 WHERE {column} = ?1 AND {_OF_STUDY}"
             workspace.execute(sql, old, new, study.key)
-    for table in ("inferred_documents", "predictions"):
+    for name in ("inferred_documents", "predictions"):
         workspace.execute(
-            f"UPDATE {table} SET probabilities = moved(probabilities) WHERE {_OF_STUDY}", old, new, study.key
+            f"UPDATE {name} SET probabilities = moved(probabilities) WHERE {_OF_STUDY}", old, new, study.key
         )
 
 

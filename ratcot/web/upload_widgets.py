@@ -27,12 +27,7 @@ _PREVIEW_ROWS = 10_000
 _FILES_SHOWN, _HEADERS_SHOWN = 5, 3
 _ENCODINGS = ("UTF-8", "UTF-16", "Windows-1252", "ISO-8859-15", "Mac-Roman", "CP850", "Windows-1250", "Windows-1251")
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar"}
-_PASTED = {
-    "paragraphs": "Each paragraph is a document",
-    "lines": "Each line is",
-    "text": "All of it is one",
-    None: "A table",
-}
+_PASTED = {"paragraphs": "Each paragraph", "lines": "Each line", "text": "All of it", "csv": "Each row of a table"}
 _FLAG = re.compile(r" \((?:see )?--[a-z-]+(?: \w+=NAME)?\)")
 _ACCEPTED = (
     "Documents: CSV, TSV, Excel, JSON, JSON Lines, Parquet, plain text, Word, PDF, ERASER, or an archive of these. "
@@ -72,11 +67,11 @@ def _chosen(key: str) -> tuple[Uploads, object, Options]:
     way = st.segmented_control("Add", ways, default=ways[0], required=True, label_visibility="collapsed")
     if way == ways[2]:
         pasted = st.text_area("Text, or cells copied from a spreadsheet", height=160, key=f"pasted-{key}")
-        unit = st.radio("Documents", list(_PASTED), format_func=_PASTED.__getitem__, horizontal=True)
+        unit = st.radio("One document for", list(_PASTED), format_func=_PASTED.__getitem__, horizontal=True)
         if not pasted.strip():
             st.button("Preview")  # leaving the text area is what sends its text
             return [], None, Options()
-        options = Options(file_format=unit or "csv", columns=(("id", ""),) * (unit == "text"))
+        options = Options(file_format=unit, columns=(("id", ""),) * (unit == "text"))
         return [("pasted text", io.BytesIO(pasted.encode(errors="replace")))], (pasted, unit), options
     chosen = st.file_uploader(
         "Files to import",

@@ -10,7 +10,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from ratcot.core.errors import RatcotError
-from ratcot.formats.writing import FILE_FORMATS, TOOL_FORMATS
+from ratcot.formats.writing import FILE_FORMATS, TOOL_FORMATS, write_rows
 from ratcot.workspace.exporting import export_bytes
 from ratcot.workspace.studies import get_study
 from tests.formats.files import lines
@@ -154,3 +154,18 @@ def test_each_tool_gets_offsets_in_its_own_unit_and_no_excluded_annotator(sample
     assert export(sample, "annotations", "crowd-kit")["out.csv"] == b"task,worker,label\r\n'=A1,'@w,a\r\n"
     with pytest.raises(RatcotError, match="Only annotations"):
         export(sample, "documents", "doccano")
+
+
+@pytest.mark.parametrize("file_format", ["csv", "xlsx", "parquet"])
+def test_results_keep_their_values_whatever_fields_their_rows_have(file_format):
+    rows = [{"f1": 1, "label": None, "probabilities": {"a": 1.0}, "word_attention": [[]]}] * 2100
+    rows.append({"f1": 0.25, "label": "a", "probabilities": {"a": 0.5}, "word_attention": [[0.5]], "late": True})
+    file = io.BytesIO()
+    write_rows(rows, file_format, file, "results")
+    file.seek(0)
+    frame = {"csv": pd.read_csv, "xlsx": pd.read_excel, "parquet": pd.read_parquet}[file_format](file)
+    last = frame.iloc[-1].to_dict()
+    if file_format != "parquet":
+        last |= {name: json.loads(last[name]) for name in ("probabilities", "word_attention")}
+    last["word_attention"] = list(map(list, last["word_attention"]))
+    assert len(frame) == 2101 and last == rows[-1]

@@ -89,8 +89,8 @@ def test_a_word_document_reads_with_its_tables_and_tracked_changes(load):
 
 
 def test_a_pdf_gives_its_text_layer_and_says_where_there_is_none(load):
-    result = load({"a.pdf": pdf(["The café was", "lovely. We"], [], ["stayed."])}, labels="xy")
-    assert result.fields("sentences") == [(["The café was\nlovely.", "We\nstayed."],)]
+    result = load({"a.pdf": pdf(["Lunch", "The café near", "Lyon was", "lovely. We"], [], ["stayed."])}, labels="xy")
+    assert result.fields("sentences") == [(["Lunch", "The café near\nLyon was\nlovely.", "We\nstayed."],)]
     assert "no text layer, left out (1): a.pdf, page 2" in result.notices
 
 
