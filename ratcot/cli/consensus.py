@@ -1,24 +1,74 @@
 """Commands about the consensus."""
 
+import json
+import re
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from ratcot.cli.arguments import MODEL_HELP, Device, StudyName
 from ratcot.cli.running import run_here
+from ratcot.core.errors import RatcotError
 from ratcot.core.settings import DEFAULT_ENCODER, METHODS, InferRequest
-from ratcot.workspace.studies import Workspace, get_study, study_counts
+from ratcot.workspace import results, settling
+from ratcot.workspace.consensus_report import compare_methods, doubts
+from ratcot.workspace.consensus_rows import NO_CONSENSUS
+from ratcot.workspace.studies import Workspace, get_study
+
+_ANCHOR_HELP = "Take labels and rationales as known: those that were `settled`, or all `gold`."
 
 
 def infer(
     name: StudyName,
     method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = "marta",
+    anchor: Annotated[str | None, Option(metavar="settled|gold", help=_ANCHOR_HELP)] = None,
     encoder: Annotated[str, Option(metavar="MODEL", help=MODEL_HELP)] = DEFAULT_ENCODER,
     device: Device = "auto",
 ) -> None:
     """Infer labels, important sentences and each annotator's reliability from the annotations."""
     workspace = Workspace()
     study = get_study(workspace, name)
-    run_here(workspace, study, InferRequest(method, encoder, device))
-    counts = study_counts(workspace, study)
-    print(f"Inferred a consensus on {counts.documents:,} documents from {counts.annotations:,} annotations.")
+    run_here(workspace, study, InferRequest(method, encoder, device, anchor))
+    with workspace.reading():
+        inference = next(found for found in results.inferences(workspace, study) if found.method == method)
+        brief = doubts(workspace, study, inference, 0)
+    documents = len(brief.confidence) + brief.unannotated
+    print(f"Inferred a consensus on {documents:,} documents from {brief.annotations:,} annotations.")
+
+
+def compare(name: StudyName) -> None:
+    """Score the newest consensus of each method against the study's gold, as JSON Lines."""
+    workspace = Workspace()
+    with workspace.reading():
+        rows = compare_methods(workspace, get_study(workspace, name))
+    if not rows:
+        raise RatcotError(NO_CONSENSUS)
+    for row in rows:
+        print(json.dumps(row))
+
+
+def settle(
+    name: StudyName,
+    document: Annotated[str, Argument(metavar="DOCUMENT", help="The document's id.")],
+    label: Annotated[str | None, Option(help="Its label.")] = None,
+    rationale: Annotated[str | None, Option(metavar="I,J", help="Its rationale: sentence indices from 0.")] = None,
+    undo: Annotated[bool, Option("--undo", help="Give it back the gold that it had before.")] = False,
+) -> None:
+    """Settle a document's label and rationale, which become its gold."""
+    workspace = Workspace()
+    study = get_study(workspace, name)
+    if undo and label is None and rationale is None:
+        settling.unsettle(workspace, study, document)
+        print(f"Document {document!r} is no longer settled.")
+    elif undo or label is None:
+        raise RatcotError("Give --label, with --rationale if you like, or give --undo alone.")
+    else:
+        settling.settle(workspace, study, document, label, None if rationale is None else _indices(rationale))
+        print(f"Settled document {document!r}.")
+
+
+def _indices(text: str) -> list[int]:
+    parts = text.replace(",", " ").split()
+    if not all(re.fullmatch("[0-9]{1,9}", part) for part in parts):
+        raise RatcotError(f"{text!r} is not a list of sentences. Give indices from 0, such as 0,3, or '' for none.")
+    return list(map(int, parts))

@@ -2,9 +2,17 @@
 
 from dataclasses import dataclass
 
-import numpy as np
+from ratcot.core.arrays import Bools, Floats
 
-from ratcot.core.arrays import Floats
+TIE = 1e-7  # probabilities closer than this are equal
+
+
+@dataclass(frozen=True, eq=False)
+class Anchor:
+    """What a researcher has fixed about a document."""
+
+    label: str | None
+    rationale: Bools | None = None  # [sentences]
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,6 +20,7 @@ class DocumentConsensus:
     probabilities: dict[str, float]  # by label
     sentence_scores: Floats  # [sentences], each sentence's chance of being a rationale
     annotations: int
+    anchored: bool = False  # its label was given, not inferred
 
     @property
     def confidence(self) -> float:
@@ -21,7 +30,7 @@ class DocumentConsensus:
     def label(self) -> str | None:
         """The most probable label, or None for a tie."""
         top = self.confidence
-        best = [label for label, chance in self.probabilities.items() if np.isclose(chance, top, rtol=1e-9)]
+        best = [label for label, chance in self.probabilities.items() if top - chance < TIE]
         return best[0] if len(best) == 1 else None
 
     @property
@@ -43,11 +52,19 @@ class Reliability:
 
 
 @dataclass(frozen=True)
+class Marking:
+    """How well an annotator marks sentences."""
+
+    reliability: Reliability  # the mean of the two rates, so that marking all, none or at random gives one half
+    sensitivity: float  # the share of rationale sentences that they mark
+    specificity: float  # the share of other sentences that they leave
+
+
+@dataclass(frozen=True)
 class WorkerConsensus:
     annotations: int
     reliability: Reliability
-    sensitivity: float | None = None  # the share of rationale sentences that they mark
-    specificity: float | None = None  # the share of other sentences that they leave
+    marking: Marking | None = None  # None if they were never asked for marks
 
 
 @dataclass(frozen=True)
@@ -55,7 +72,7 @@ class Consensus:
     method: str
     documents: dict[str, DocumentConsensus]  # by id
     workers: dict[str, WorkerConsensus]  # by name
-    trace: tuple[float, ...]  # the largest change of a posterior in each iteration
+    traces: dict[str, list[float]]  # for labels and for marks, the largest change of a posterior in each iteration
     converged: bool
 
 
@@ -65,7 +82,15 @@ class Inference:
 
     key: int
     method: str
-    encoder: str | None
-    iterations: int
+    encoder: str | None  # None if it read no text
+    anchor: str | None  # one of `settings.ANCHORS`
+    traces: dict[str, list[float]]
     converged: bool
-    newer_annotations: int  # how many came in after it
+    created: float
+    newer_changes: int  # annotations, exclusions and changed anchors since it read the study
+    newer_documents: int
+    deleted_documents: int
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.newer_changes or self.newer_documents or self.deleted_documents)

@@ -12,6 +12,7 @@ ARMS = ("partial", "full", "vanilla", "rationalized")
 COTRAINING_ARMS = ("vanilla", "rationalized")
 METHODS = ("marta", "marta-paper", "majority", "dawid-skene")
 TEXT_METHODS = ("marta", "marta-paper")  # those with a network in the loop
+ANCHORS = ("settled", "gold")  # which gold may enter inference: only what a researcher settled, or all
 LABEL_SOURCES = ("gold", "consensus")
 
 NetworkName = Literal["recurrent", "evidence"]
@@ -99,9 +100,12 @@ class InferRequest:
     method: str = "marta"
     encoder: str = DEFAULT_ENCODER
     device: str = "auto"
+    anchor: str | None = None
 
     def __post_init__(self) -> None:
         require_one_of("method", self.method, METHODS)
+        if self.anchor is not None:
+            require_one_of("kind of anchor", self.anchor, ANCHORS)
         require_device_name(self.device)
 
 

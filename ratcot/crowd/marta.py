@@ -3,64 +3,102 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import digamma, softmax
+from scipy.special import expit
 
-from ratcot.core.arrays import Floats
+from ratcot.core.arrays import Bools, Floats, owners
 from ratcot.core.progress import part_of
-from ratcot.crowd import lemmas
-from ratcot.crowd.confusion import answer_likelihood, confusion_counts
-from ratcot.crowd.convergence import has_settled, settle
-from ratcot.crowd.text_model import NewTextModel, TextEvidence
-from ratcot.crowd.text_prior import calibrate, out_of_fold
+from ratcot.crowd.pooling import Beliefs, Pooled, pool
+from ratcot.crowd.reliability import label_reliability, marking
+from ratcot.crowd.text_model import Reading, TextReader
 from ratcot.crowd.votes import Answers, Estimate, Votes
 
-_M_STEPS = 2
-_LEAST_DOCUMENTS = 10  # with fewer annotated documents the folds teach a network nothing
-# Pseudo-counts, [answer, truth]: people leave nearly all other sentences, and mark most rationales.
-_MARK_PRIOR = np.array([[19.0, 4.0], [1.0, 6.0]])
+LEAST_DOCUMENTS = 10  # with fewer to learn from, the folds teach a network nothing
+_USUAL_ODDS = 6.7  # of a right label against a wrong one
+_USUAL_MARKS = np.array([[0.95, 0.3], [0.05, 0.7]])  # [answer, truth]
+
+Report = Callable[[float], None]
 
 
-def marta(votes: Votes, new_model: NewTextModel, report: Callable[[float], None]) -> Estimate:
-    annotated, asked = votes.labels.answered(), votes.marks.answered()
-    marking_rate = (votes.marks.value.sum() + 0.5) / (len(votes.marks.value) + 1)
-    even = np.full((len(votes.documents), len(votes.label_names)), 1 / len(votes.label_names))
-    estimate = _expect(votes, TextEvidence(even, np.full(votes.marks.items, marking_rate)))
-    for step in range(_M_STEPS if annotated.sum() >= _LEAST_DOCUMENTS else 0):
-        target = TextEvidence(estimate.labels, np.where(asked, estimate.importance, np.nan))
-        text = out_of_fold(votes, new_model, target, part_of(report, step / _M_STEPS, 1 / _M_STEPS))
-        labels = calibrate(text.labels, estimate.labels, annotated)
-        importance = calibrate(lemmas.both_values(text.importance), lemmas.both_values(estimate.importance), asked)
-        estimate = _expect(votes, TextEvidence(labels, importance[:, 1]))
-    return estimate
-
-
-def _expect(votes: Votes, prior: TextEvidence) -> Estimate:
-    """The E-step, run until it settles. Labels and marks have their own reliabilities."""
-
-    def reliability(labels: Floats) -> Floats:
-        return lemmas.RELIABILITY_PRIOR + lemmas.agreement(labels, votes.labels)
-
-    labels, label_trace = settle(
-        lambda labels: lemmas.label_posterior(prior.labels, votes.labels, reliability(labels)),
-        votes.labels.shares(),
+def marta(votes: Votes, reading: Reading | None, report: Report) -> Estimate:
+    """The E-step, with the network's reading as the prior. Labels and marks have their own reliabilities."""
+    labels = infer_labels(votes.labels, reading, part_of(report, 0, 0.4))
+    support = None if reading is None else _support(votes, reading, labels.posterior)
+    marks = None
+    if votes.marks.value.any():
+        heads = [] if reading is None or support is None else [reading.importance, support]
+        marks = _infer_marks(votes.marks, heads, part_of(report, 0.4, 0.6))
+        importance = marks.posterior[:, 1]
+    elif support is None:
+        importance = votes.mark_shares()
+    else:  # nothing says how many sentences are rationales, but the network can still rank them
+        importance = np.where(votes.marks.anchored(), votes.mark_shares(), expit(support / (support.std() or 1) - 2))
+    parts = {"labels": labels} | ({"marks": marks} if marks else {})
+    return Estimate(
+        labels.posterior,
+        importance,
+        label_reliability(labels.posterior, votes.labels, labels.prior if reading else None),
+        marking(importance, votes.marks, marks.prior[:, 1] if reading and marks else None),
+        {name: part.trace for name, part in parts.items()},
+        all(part.converged for part in parts.values()),
     )
-    importance, mark_trace = settle(
-        lambda importance: _importance_posterior(prior.importance, votes.marks, importance),
-        votes.mark_shares(),
+
+
+def read_text(votes: Votes, reader: TextReader, report: Report) -> Reading | None:
+    """The M-step: train the network on what the annotations alone say. None if they are too few."""
+    taught = votes.taught()
+    if len(taught) < LEAST_DOCUMENTS:
+        return None
+    labels, importance = infer_labels(votes.labels, None, part_of(report, 0, 0.1)).posterior, votes.mark_shares()
+    if votes.marks.value.any():
+        importance = _infer_marks(votes.marks, [], part_of(report, 0.1, 0.2)).posterior[:, 1]
+    return reader(taught, votes.target(labels, importance), part_of(report, 0.3, 0.7))
+
+
+def infer_labels(votes: Answers, reading: Reading | None, report: Report) -> Pooled:
+    values = votes.values
+    confusion = 1 + np.eye(values) * (_USUAL_ODDS * (values - 1) - 1)
+    beliefs = Beliefs(
+        confusion=confusion / confusion.sum(axis=0),
+        shares=np.full(values, 1 / values),
+        crowd_spread=(0.6, 0.25, 0.25),
+        worker_spread=(0.7, 0.3, 0.2),
+        share_spread=0.6,
+        slope_spread=5,
+        hard_items=True,
     )
-    counts = _mark_counts(importance, votes.marks)
-    rates = np.column_stack([counts[:, truth, truth] / counts[:, :, truth].sum(axis=1) for truth in (1, 0)])
-    trace = max(label_trace, mark_trace, key=len)
-    converged = has_settled(label_trace) and has_settled(mark_trace)
-    return Estimate(labels, importance, reliability(labels), trace, converged, rates)
+    readings: Floats = np.zeros((0, values, votes.items))
+    if reading is not None:
+        heads: Floats = reading.labels.transpose(1, 2, 0).astype(np.float64)
+        heads = _standardized(heads - heads.mean(axis=1, keepdims=True), votes.answered())
+        # The heads count alike, unless many votes say otherwise.
+        readings = np.concatenate([_standardized(heads.sum(axis=0, keepdims=True), votes.answered()), 0.1 * heads])
+    return pool(votes, beliefs, readings, report)
 
 
-def _mark_counts(importance: Floats, marks: Answers) -> Floats:
-    return _MARK_PRIOR + confusion_counts(lemmas.both_values(importance), marks)
+def _infer_marks(marks: Answers, heads: list[Floats], report: Report) -> Pooled:
+    rate = (marks.value.sum() + 0.5) / (len(marks.value) + 1)
+    beliefs = Beliefs(
+        confusion=_USUAL_MARKS,
+        shares=np.array([1 - rate, rate]),
+        crowd_spread=(0.3, 0.3, 0.1),
+        worker_spread=(0.5, 0.3, 0.1),
+        share_spread=0.3,
+        slope_spread=2,
+        hard_items=False,
+    )
+    readings, asked = np.zeros((len(heads), 2, marks.items)), marks.answered()
+    for reading, head in zip(readings, heads, strict=True):
+        reading[1] = head - head[asked].mean()
+    return pool(marks, beliefs, _standardized(readings, asked), report)
 
 
-def _importance_posterior(prior: Floats, marks: Answers, importance: Floats) -> Floats:
-    """Lemma 2 with a sensitivity and a specificity for each worker, so that marking nothing earns no trust."""
-    counts = _mark_counts(importance, marks)
-    likelihood = answer_likelihood(digamma(counts) - digamma(counts.sum(axis=1, keepdims=True)), marks)
-    return softmax(np.log(np.maximum(lemmas.both_values(prior), lemmas.EDGE)) + likelihood, axis=1)[:, 1]
+def _standardized(readings: Floats, known: Bools) -> Floats:
+    """[readings, values, items], each of unit size on the `known` items, or zero where it says nothing."""
+    size = np.sqrt(np.square(readings[:, :, known]).mean(axis=(1, 2), keepdims=True))
+    return readings / np.where(size > 1e-4, size, np.inf)
+
+
+def _support(votes: Votes, reading: Reading, labels: Floats) -> Floats:
+    """[sentences]: how strongly each one points to its document's label."""
+    leaning = labels - 1 / labels.shape[1]
+    return (reading.sentence_labels * leaning[owners(votes.lengths)]).sum(axis=1)

@@ -1,8 +1,10 @@
-"""What MARTA asks of its network. Documents are named by their index in `Votes`."""
+"""What the two kinds of MARTA ask of their networks. Documents are named by their index in `Votes`."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol, Self
+
+import numpy as np
 
 from ratcot.core.arrays import Floats, Ints
 
@@ -14,6 +16,8 @@ class TextEvidence:
 
 
 class TextModel(Protocol):
+    """The published network, which goes on training from one iteration to the next."""
+
     def fit(self, documents: Ints, target: TextEvidence, report: Callable[[float], None]) -> None:
         """Train on these documents. `target` covers all documents, and `report` gets the share done."""
 
@@ -21,4 +25,35 @@ class TextModel(Protocol):
         """For these documents only, in their order."""
 
 
-NewTextModel = Callable[[int], TextModel]  # from a seed
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Log odds from the text alone, on no particular scale. Inference learns how far to trust them."""
+
+    labels: Floats  # [documents, heads, labels]
+    importance: Floats  # [sentences]
+    sentence_labels: Floats  # [sentences, labels]: which way each sentence points
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate(arrays) for arrays in zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def extended(self, lengths: Ints) -> Self:
+        """For documents of these lengths, of which it read the first. It says nothing about the others."""
+        documents, sentences = len(lengths) - len(self.labels), int(lengths.sum()) - len(self.importance)
+        return replace(
+            self,
+            labels=np.pad(self.labels, [(0, documents), (0, 0), (0, 0)]),
+            importance=np.pad(self.importance, (0, sentences), "mean"),
+            sentence_labels=np.pad(self.sentence_labels, [(0, sentences), (0, 0)]),
+        )
+
+
+class TextReader(Protocol):
+    def __call__(self, documents: Ints, target: TextEvidence, report: Callable[[float], None]) -> Reading:
+        """Learn from these documents, and read all. No document's reading is trained on its own target."""
+
+
+@dataclass(frozen=True)
+class Networks:
+    reader: TextReader  # for `marta`
+    published: Callable[[], TextModel]  # a new one, for `marta-paper`

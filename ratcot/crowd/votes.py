@@ -1,17 +1,21 @@
 """A crowd's annotations as sparse arrays: one entry for each vote and for each sentence judged."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from ratcot.core.arrays import Bools, Floats, Ints, segments, starts
-from ratcot.core.consensus import Consensus, DocumentConsensus, Reliability, WorkerConsensus
+from ratcot.core.consensus import Anchor, Consensus, DocumentConsensus, Marking, Reliability, WorkerConsensus
 from ratcot.core.documents import Annotation
 from ratcot.core.errors import RatcotError
+from ratcot.crowd.text_model import TextEvidence
 
-NO_ANNOTATIONS = "There are no annotations yet. Invite an annotator, or import a file that has annotations."
+NO_ANNOTATIONS = (
+    "There are no annotations yet, or only those of excluded annotators. "
+    "Invite an annotator, or import a file that has annotations."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +28,7 @@ class Answers:
     items: int
     workers: int
     values: int
+    anchors: Ints | None = None  # [items]: the value that a researcher has fixed, or -1
 
     def tally(self, weights: Floats | None = None) -> Floats:
         """[items, values]: how often each value was given, or with what total weight."""
@@ -35,8 +40,23 @@ class Answers:
         counts = self.tally() + ~self.answered()[:, None]
         return counts / counts.sum(axis=1, keepdims=True)
 
+    def only(self, kept: Bools) -> Self:
+        return replace(self, item=self.item[kept], worker=self.worker[kept], value=self.value[kept])
+
+    def counts(self) -> Ints:
+        return np.bincount(self.item, minlength=self.items)
+
     def answered(self) -> Bools:
-        return np.bincount(self.item, minlength=self.items) > 0
+        return self.counts() > 0
+
+    def anchored(self) -> Bools:
+        return np.zeros(self.items, bool) if self.anchors is None else self.anchors >= 0
+
+    def clamp(self, posterior: Floats) -> Floats:
+        """[items, values], made certain of each anchored value."""
+        if self.anchors is None:
+            return posterior
+        return np.where(self.anchored()[:, None], self.anchors[:, None] == np.arange(self.values), posterior)
 
     def by_worker(self, weights: Floats | None = None) -> Floats:
         return np.bincount(self.worker, weights, self.workers).astype(np.float64)
@@ -49,9 +69,9 @@ class Estimate:
     labels: Floats  # q(z), [documents, labels]
     importance: Floats  # q(α), [sentences]
     reliability: Floats  # [workers, 2]: the Beta parameters m and n
-    trace: Sequence[float] = ()
+    marking: Floats  # [workers, 4]: the same for marks, then sensitivity and specificity
+    traces: dict[str, list[float]] = field(default_factory=dict)
     converged: bool = True
-    mark_rates: Floats | None = None  # [workers, 2]: sensitivity and specificity
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,41 +97,80 @@ class Votes:
         document = np.array([documents[a.document] for a in kept])
         worker = np.array([workers[a.worker] for a in kept])
         label = np.array([label_names.index(a.label) for a in kept])
+        marks = [annotation.rationale_sentences for annotation in kept]
+        return cls.from_arrays(list(documents), list(workers), label_names, lengths, (document, worker, label), marks)
 
-        judged = lengths[document] * np.array([a.rationale_sentences is not None for a in kept])
+    @classmethod
+    def from_arrays(
+        cls,
+        documents: Sequence[str],
+        workers: Sequence[str],
+        label_names: Sequence[str],
+        lengths: Ints,
+        votes: tuple[Ints, Ints, Ints],
+        marks: Sequence[Sequence[int] | None] | None,
+    ) -> Self:
+        """`votes` is each annotation's document, worker and label, by position. `marks` is what each marked."""
+        document, worker, label = votes
+        judged = lengths[document] * (0 if marks is None else np.array([chosen is not None for chosen in marks]))
         firsts = starts(judged)
-        sentence = np.arange(judged.sum()) + np.repeat(starts(lengths)[document] - firsts, judged)
+        sentence = (np.arange(judged.sum()) + np.repeat(starts(lengths)[document] - firsts, judged)).astype(np.int32)
         marked = np.zeros(len(sentence), dtype=np.int8)
-        marked[[first + i for first, a in zip(firsts, kept, strict=True) for i in a.rationale_sentences or ()]] = 1
+        if marks is not None:
+            marked[[first + i for first, chosen in zip(firsts.tolist(), marks, strict=True) for i in chosen or ()]] = 1
         return cls(
-            list(documents),
-            list(workers),
+            documents,
+            workers,
             label_names,
             lengths,
             Answers(document, worker, label, len(documents), len(workers), len(label_names)),
-            Answers(sentence, np.repeat(worker, judged), marked, int(lengths.sum()), len(workers), 2),
+            Answers(sentence, np.repeat(worker.astype(np.int32), judged), marked, int(lengths.sum()), len(workers), 2),
         )
+
+    def taught(self) -> Ints:
+        """The documents that a network can learn from."""
+        return np.flatnonzero(self.labels.answered() | self.labels.anchored())
+
+    def target(self, labels: Floats, importance: Floats) -> TextEvidence:
+        """These posteriors for a network to learn, without the sentences that no one judged."""
+        return TextEvidence(labels, np.where(self.marks.answered() | self.marks.anchored(), importance, np.nan))
 
     def mark_shares(self) -> Floats:
         """[sentences]: the share of those asked who marked it, and 0 where no one was asked."""
-        return self.marks.shares()[:, 1] * self.marks.answered()
+        return self.marks.clamp(self.marks.shares() * self.marks.answered()[:, None])[:, 1]
+
+    def anchored(self, anchors: Mapping[str, Anchor]) -> Self:
+        """With these documents' labels and rationales known."""
+        labels, marks = np.full(self.labels.items, -1), np.full(self.marks.items, -1, np.int8)
+        for index, (identifier, first) in enumerate(zip(self.documents, starts(self.lengths), strict=True)):
+            anchor = anchors.get(identifier, Anchor(None))
+            if anchor.label is not None:
+                labels[index] = self.label_names.index(anchor.label)
+            if anchor.rationale is not None:
+                marks[first : first + len(anchor.rationale)] = anchor.rationale
+        return replace(self, labels=replace(self.labels, anchors=labels), marks=replace(self.marks, anchors=marks))
 
     def consensus(self, method: str, estimate: Estimate) -> Consensus:
-        counts = np.bincount(self.labels.item, minlength=len(self.documents)).tolist()
-        importance = segments(estimate.importance, self.lengths)
+        rows = zip(
+            self.documents,
+            estimate.labels.tolist(),
+            segments(estimate.importance, self.lengths),
+            self.labels.counts().tolist(),
+            self.labels.anchored().tolist(),
+            strict=True,
+        )
         documents = {
-            identifier: DocumentConsensus(dict(zip(self.label_names, row, strict=True)), scores, count)
-            for identifier, row, scores, count in zip(
-                self.documents, estimate.labels.tolist(), importance, counts, strict=True
-            )
+            identifier: DocumentConsensus(dict(zip(self.label_names, chances, strict=True)), scores, count, anchored)
+            for identifier, chances, scores, count, anchored in rows
         }
-        votes, asked, rates = self.labels.by_worker(), self.marks.by_worker() > 0, estimate.mark_rates
-        workers = {
-            name: WorkerConsensus(
-                int(votes[index]),
-                Reliability(*estimate.reliability[index].tolist()),
-                *(rates[index].tolist() if rates is not None and asked[index] else ()),
-            )
-            for index, name in enumerate(self.workers)
-        }
-        return Consensus(method, documents, workers, tuple(estimate.trace), estimate.converged)
+        return Consensus(method, documents, self.worker_consensus(estimate), estimate.traces, estimate.converged)
+
+    def worker_consensus(self, estimate: Estimate) -> dict[str, WorkerConsensus]:
+        votes, asked = self.labels.by_worker(), self.marks.by_worker() > 0
+        workers = {}
+        for index, name in enumerate(self.workers):
+            right, wrong, finds, leaves = estimate.marking[index].tolist()
+            marking = Marking(Reliability(right, wrong), finds, leaves) if asked[index] else None
+            reliability = Reliability(*estimate.reliability[index].tolist())
+            workers[name] = WorkerConsensus(int(votes[index]), reliability, marking)
+        return workers

@@ -1,4 +1,4 @@
-"""MARTA's network (Arous et al. 2021): a label for each sentence, and attention that weighs them."""
+"""MARTA's network as published (Arous et al. 2021): a label for each sentence, and attention that weighs them."""
 
 from collections.abc import Callable, Sequence
 
@@ -18,6 +18,7 @@ _LEAST_STEPS = 150  # so that a small study still trains
 _LEARNING_RATE = 1e-3
 _PATIENCE = 3
 _EDGE = 1e-6
+_SEED = 0
 
 
 class _Network(nn.Module):
@@ -27,33 +28,20 @@ class _Network(nn.Module):
         self.context = Bidirectional(nn.LSTM, features, _UNITS)
         self.score = nn.Sequential(nn.Linear(2 * _UNITS, _UNITS), nn.Tanh(), nn.Linear(_UNITS, 1))
 
-    def forward(self, sentences: Tensor, documents: Segments) -> tuple[Tensor, Tensor, Tensor]:
-        """Label probabilities [documents, labels], then attention and its scores, each [sentences]."""
-        scores = self.score(self.context(sentences, documents)).squeeze(1)
-        attention = documents.softmax(scores)
-        return documents.sum(attention[:, None] * self.classify(sentences).softmax(dim=1)), attention, scores
+    def forward(self, sentences: Tensor, documents: Segments) -> tuple[Tensor, Tensor]:
+        """Label probabilities [documents, labels], and attention [sentences]."""
+        attention = documents.softmax(self.score(self.context(sentences, documents)).squeeze(1))
+        return documents.sum(attention[:, None] * self.classify(sentences).softmax(dim=1)), attention
 
 
 class SentenceNetwork:
-    """A `TextModel` over each document's sentence vectors, [sentences, features].
+    """A `TextModel` over each document's sentence vectors, [sentences, features]. Importance is attention."""
 
-    As published, a sentence's importance is its attention, which allows one rationale a document.
-    With `independent`, it is the sigmoid of the same score, and any number can be high.
-    """
-
-    def __init__(
-        self,
-        vectors: Sequence[Floats],
-        labels: int,
-        device: torch.device,
-        *,
-        independent: bool,
-        seed: int,
-    ) -> None:
-        self._vectors, self._device, self._independent = vectors, device, independent
+    def __init__(self, vectors: Sequence[Floats], labels: int, device: torch.device) -> None:
+        self._vectors, self._device = vectors, device
         self._lengths = np.array([len(document) for document in vectors])
-        self._random = np.random.default_rng(seed)
-        with seeded(seed):
+        self._random = np.random.default_rng(_SEED)
+        with seeded(_SEED):
             self._network = _Network(vectors[0].shape[1], labels).to(device)
 
     def fit(self, documents: Ints, target: TextEvidence, report: Callable[[float], None]) -> None:
@@ -91,9 +79,8 @@ class SentenceNetwork:
 
     def _forward(self, batch: Ints) -> tuple[Tensor, Tensor]:
         sentences = self._tensor(np.concatenate([self._vectors[index] for index in batch]))
-        labels, attention, scores = self._network(sentences, Segments(self._lengths[batch], self._device))
-        importance = torch.sigmoid(scores) if self._independent else attention
-        return labels.clamp(min=_EDGE), importance.clamp(_EDGE, 1 - _EDGE)
+        labels, attention = self._network(sentences, Segments(self._lengths[batch], self._device))
+        return labels.clamp(min=_EDGE), attention.clamp(_EDGE, 1 - _EDGE)
 
     def _loss(self, batch: Ints, label_target: Floats, importance_target: Floats) -> Tensor:
         labels, importance = self._forward(batch)

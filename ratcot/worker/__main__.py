@@ -1,6 +1,7 @@
-"""`python -m ratcot.worker PARENT` is the worker, and `python -m ratcot.worker PARENT JOB` is one job.
+"""`python -m ratcot.worker PARENT` is the worker. With `job KEY` it is one job, and with `read STUDY` it retrains
+the network behind a live consensus.
 
-Both end when the process PARENT does, however it dies.
+All end when the process PARENT does, however it dies.
 """
 
 import os
@@ -15,6 +16,7 @@ import psutil
 
 from ratcot.core.errors import Cancelled, RatcotError
 from ratcot.store.database import Workspace
+from ratcot.worker.live import keep_fresh
 from ratcot.worker.supervisor import serve
 
 
@@ -33,7 +35,9 @@ def _run_worker(parent: int) -> None:
     stopping = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=stopping.set).start())
     _when_gone(parent, stopping.set)
-    serve(Workspace(), stopping)
+    workspace = Workspace()
+    threading.Thread(target=keep_fresh, args=[workspace, stopping], daemon=True).start()
+    serve(workspace, stopping)
 
 
 def _run_job(parent: int, key: int) -> None:
@@ -44,10 +48,20 @@ def _run_job(parent: int, key: int) -> None:
         execute(Workspace(), key)
 
 
+def _run_reading(parent: int, study: str) -> None:
+    _when_gone(parent, lambda: os._exit(1))
+    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))  # annotators come first
+    from ratcot.worker.inferring import read_again  # loads torch
+
+    read_again(Workspace(), study)
+
+
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the app stops it in order
-    numbers = [int(argument) for argument in sys.argv[1:]]
-    if len(numbers) == 1:
-        _run_worker(*numbers)
-    else:
-        _run_job(*numbers)
+    match sys.argv[1:]:
+        case [parent]:
+            _run_worker(int(parent))
+        case [parent, "job", key]:
+            _run_job(int(parent), int(key))
+        case [parent, "read", study]:
+            _run_reading(int(parent), study)

@@ -10,10 +10,11 @@ from ratcot.core.learning import Attention, Example
 from ratcot.core.settings import TrainRequest
 from ratcot.cotraining.plan import Plan
 from ratcot.cotraining.projection import human_attention, sentence_attention
+from ratcot.crowd.methods import estimate
+from ratcot.crowd.votes import Votes
 from ratcot.store import consensus
 from ratcot.worker.context import JobContext
 from ratcot.worker.features import Features
-from ratcot.worker.inferring import infer
 
 _SPLIT_NAMES = {"train": "training", "val": "validation", "test": "test"}
 
@@ -39,13 +40,15 @@ def make_examples(
     crowd_rationales = {d.id for d in documents if d.id in marked and (d.id in voted or d.gold_words() is None)}
     wanted = voted | crowd_rationales
     inferred: dict[str, DocumentConsensus] = {}
+    method, labels = consensus_method(context), context.study.labels
     for position, split in enumerate(SPLITS):
         if here := [identifier for identifier in wanted if plan.splits[identifier] == split]:
             # Training sees only its own votes, and validation sees no test vote.
             seen = [d for d in documents if d.id in annotated and plan.splits[d.id] in SPLITS[: position + 1]]
             context.progress.stage(f"Inferring the {_SPLIT_NAMES[split]} labels", 1)
-            method = consensus_method(context)
-            result = infer(method, seen, annotations, context.study.labels, features, context.progress)
+            votes = Votes.collect({d.id: d.source.sentence_count for d in seen}, annotations, labels)
+            networks = features.networks(seen, len(labels))
+            result = votes.consensus(method, estimate(method, votes, networks, context.progress.reach))
             inferred |= {identifier: result.documents[identifier] for identifier in here}
 
     examples = {}

@@ -10,12 +10,15 @@ from ratcot.core.arrays import Floats, Ints, segment_sums
 from ratcot.core.documents import Document, View
 from ratcot.core.learning import Alignment
 from ratcot.core.progress import Progress
-from ratcot.core.settings import FitSettings, NetworkName
+from ratcot.core.settings import FitSettings, InferRequest, NetworkName
+from ratcot.crowd.text_model import Networks
 from ratcot.neural.aligner import link_document
-from ratcot.neural.devices import fast_precision
+from ratcot.neural.devices import choose_device, fast_precision
 from ratcot.neural.encoder import Encoder
-from ratcot.neural.hub import Pretrained
+from ratcot.neural.hub import Pretrained, find_model
 from ratcot.neural.learner import HanLearner
+from ratcot.neural.reader import Reader
+from ratcot.neural.sentence_network import SentenceNetwork
 from ratcot.store.cache import ArrayCache, content_key
 from ratcot.store.database import Workspace
 
@@ -31,6 +34,16 @@ def shards(documents: Sequence[Document], words: int) -> Iterator[tuple[list[Doc
         if size >= words or done == len(documents):
             yield shard, done
             shard, size = [], 0
+
+
+class Unwatched:
+    """A `Progress` that no one waits on."""
+
+    def stage(self, name: str, total: float = 0) -> None: ...
+
+    def reach(self, done: float) -> None: ...
+
+    def notice(self, message: str) -> None: ...
 
 
 class Features:
@@ -57,6 +70,14 @@ class Features:
         """[sentences, features]: the mean of each sentence's word vectors."""
         lengths = view.sentence_lengths
         return (segment_sums(self.word_vectors(view), lengths) / lengths[:, None]).astype(np.float32)
+
+    def networks(self, documents: Sequence[Document], labels: int) -> Networks:
+        """MARTA's networks over these documents' sources."""
+        views, device = [document.source for document in documents], self.encoder.device
+        return Networks(
+            Reader(views, self.sentence_vectors, device),
+            lambda: SentenceNetwork(list(map(self.sentence_vectors, views)), labels, device),
+        )
 
     def alignment(self, document: Document) -> Alignment:
         links = self._cache[self._links_key(document)]
@@ -108,3 +129,14 @@ class Features:
 def open_features(workspace: Workspace, model: Pretrained, feature_layers: int, device: torch.device) -> Features:
     encoder = Encoder(model, feature_layers, device, fast_precision(device))
     return Features(ArrayCache(workspace.cache_folder), encoder)
+
+
+def source_features(
+    workspace: Workspace, documents: Sequence[Document], request: InferRequest, progress: Progress
+) -> Features:
+    """What inference reads, with these documents encoded."""
+    device = choose_device(request.device)
+    progress.stage("Fetching the encoder")
+    features = open_features(workspace, find_model(request.encoder), 1, device)
+    features.prepare_sources(documents, progress)
+    return features

@@ -1,60 +1,63 @@
-"""The job that infers a consensus from the annotations."""
+"""The job that infers a consensus from the annotations, and the retraining behind a live consensus."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
-from ratcot.core.consensus import Consensus
-from ratcot.core.documents import Annotation, Document
 from ratcot.core.progress import Progress
 from ratcot.core.settings import TEXT_METHODS, InferRequest
-from ratcot.crowd import baselines
-from ratcot.crowd.marta import marta
-from ratcot.crowd.marta_paper import marta_paper
-from ratcot.crowd.votes import Votes
+from ratcot.core.study import Study
+from ratcot.crowd.marta import LEAST_DOCUMENTS, read_text
+from ratcot.crowd.methods import estimate
+from ratcot.crowd.text_model import Networks, Reading
 from ratcot.neural.devices import choose_device, describe_device
-from ratcot.neural.hub import find_model
-from ratcot.neural.sentence_network import SentenceNetwork
-from ratcot.store import annotations, consensus, documents
+from ratcot.store import consensus, documents, readings
+from ratcot.store.database import Workspace
 from ratcot.worker.context import JobContext
-from ratcot.worker.features import Features, open_features
+from ratcot.worker.features import Unwatched, source_features
+from ratcot.workspace.refreshing import LIVE_METHOD, Snapshot, publish, snapshot
+from ratcot.workspace.studies import get_study
 
 
 def run(context: JobContext, request: InferRequest) -> None:
     workspace, study, progress = context.workspace, context.study, context.progress
     device = choose_device(request.device)
-    with workspace.reading():
-        texts = list(documents.in_order(workspace, study))
-        answers, last = list(annotations.current(workspace, study)), annotations.last_key(workspace)
-    features = None
-    if request.method in TEXT_METHODS:
+    seen = snapshot(workspace, study, request.anchor)
+    if request.anchor and not seen.votes.labels.anchored().any():
+        progress.notice(f"No document has a {request.anchor} label, so nothing anchors this consensus.")
+    networks, encoder = None, None
+    if request.method == "marta" and len(seen.votes.taught()) < LEAST_DOCUMENTS:
+        progress.notice(f"Fewer than {LEAST_DOCUMENTS} documents are annotated, so marta leaves the text out.")
+    elif request.method in TEXT_METHODS:
         progress.device(describe_device(device))
-        progress.stage("Fetching the encoder")
-        features = open_features(workspace, find_model(request.encoder), 1, device)
-        features.prepare_sources(texts, progress)
+        networks, encoder = _networks(workspace, study, seen, request, progress)
+
+    def keep(reading: Reading) -> None:
+        readings.save(workspace, study, reading, seen.votes, request, str(encoder), seen.last_change)
+
     progress.stage("Inferring the consensus", 1)
-    result = infer(request.method, texts, answers, study.labels, features, progress)
+    result = estimate(request.method, seen.votes, networks, progress.reach, keep)
     if not result.converged:
-        progress.notice(f"{request.method} had not converged after {len(result.trace)} iterations.")
+        iterations = max(map(len, result.traces.values()))
+        progress.notice(f"{request.method} had not converged after {iterations} iterations.")
     progress.stage("Saving")
-    consensus.save(workspace, study, result, str(features.encoder.model) if features else None, last)
+    publish(workspace, study, seen, request.method, result, encoder)
 
 
-def infer(
-    method: str,
-    texts: Sequence[Document],
-    answers: Sequence[Annotation],
-    labels: Sequence[str],
-    features: Features | None,
-    progress: Progress,
-) -> Consensus:
-    """Uses only the annotations of `texts`. The methods with a network need their prepared `features`."""
-    votes = Votes.collect({document.id: document.source.sentence_count for document in texts}, answers, labels)
-    if method not in TEXT_METHODS:
-        return votes.consensus(method, (baselines.majority if method == "majority" else baselines.dawid_skene)(votes))
-    assert features is not None
-    vectors = [features.sentence_vectors(document.source) for document in texts]
-    published = method == "marta-paper"
+def read_again(workspace: Workspace, name: str) -> None:
+    """Train `marta`'s network as it was last asked for, on the present annotations, and keep its reading."""
+    study = get_study(workspace, name)
+    record, last = readings.record(workspace, study), consensus.newest(workspace, study, LIVE_METHOD)
+    request = replace(record.request if record else InferRequest(), anchor=last.anchor if last else None)
+    seen = snapshot(workspace, study, request.anchor)
+    networks, encoder = _networks(workspace, study, seen, request, Unwatched())
+    reading = read_text(seen.votes, networks.reader, lambda _: None)
+    if reading is not None and readings.record(workspace, study) == record:  # else a job has been quicker
+        readings.save(workspace, study, reading, seen.votes, request, encoder, seen.last_change)
 
-    def new_model(seed: int) -> SentenceNetwork:
-        return SentenceNetwork(vectors, len(labels), features.encoder.device, independent=not published, seed=seed)
 
-    return votes.consensus(method, (marta_paper if published else marta)(votes, new_model, progress.reach))
+def _networks(
+    workspace: Workspace, study: Study, seen: Snapshot, request: InferRequest, progress: Progress
+) -> tuple[Networks, str]:
+    """With the encoder's name and revision."""
+    texts = list(documents.in_order(workspace, study, limit=len(seen.votes.documents)))
+    features = source_features(workspace, texts, request, progress)
+    return features.networks(texts, len(study.labels)), str(features.encoder.model)

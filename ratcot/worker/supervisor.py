@@ -26,7 +26,7 @@ def serve(workspace: Workspace, stopping: threading.Event) -> None:
 def _supervise(workspace: Workspace, key: int, stopping: threading.Event) -> None:
     log = workspace.job_file(key, "log")
     with log.open("ab") as output:
-        process = start_worker(workspace, key, output)
+        process = start_worker(workspace, "job", key, log=output)
     try:
         while process.poll() is None and not stopping.is_set() and not _is_cancelled(workspace, key):
             with suppress(subprocess.TimeoutExpired):

@@ -4,16 +4,21 @@ from collections.abc import Iterator
 from typing import Any
 
 from ratcot.core.arrays import listed
-from ratcot.core.consensus import Inference
 from ratcot.core.errors import RatcotError
 from ratcot.core.study import Study
-from ratcot.store import annotations, consensus
+from ratcot.crowd.reliability import WORKER_FIELDS, worker_fields
+from ratcot.store import annotations, consensus, settlements
 from ratcot.store.database import Workspace
+
+NO_CONSENSUS = "There is no consensus yet. Infer one on the Crowd page, or with `ratcot infer`."
 
 
 def consensus_rows(workspace: Workspace, study: Study) -> Iterator[dict[str, Any]]:
-    inference = _newest_inference(workspace, study)
-    for identifier, document in consensus.in_order(workspace, inference):
+    inference = consensus.newest(workspace, study)
+    if inference is None:
+        raise RatcotError(NO_CONSENSUS)
+    settled = set(settlements.settled(workspace, study).values())
+    for identifier, document in consensus.in_order(workspace, study, inference):
         yield {
             "id": identifier,
             "label": document.label,
@@ -21,26 +26,20 @@ def consensus_rows(workspace: Workspace, study: Study) -> Iterator[dict[str, Any
             "sentence_scores": listed(document.sentence_scores),
             "annotations": document.annotations,
             "method": inference.method,
+            "anchored": document.anchored,
+            "settled": identifier in settled,
         }
 
 
 def worker_rows(workspace: Workspace, study: Study) -> Iterator[dict[str, Any]]:
-    inference = consensus.newest(workspace, study)
-    inferred = consensus.workers(workspace, inference) if inference else {}
+    with workspace.reading():
+        inference = consensus.newest(workspace, study)
+        inferred = worker_fields(consensus.workers(workspace, inference) if inference else {}, len(study.labels))
     for annotator in annotations.annotators(workspace, study):
-        worker = inferred.get(annotator.name)
         yield {
             "worker": annotator.name,
             "annotations": annotator.annotations,
-            "reliability": worker and worker.reliability.mean,
-            "sensitivity": worker and worker.sensitivity,
-            "specificity": worker and worker.specificity,
+            **inferred.get(annotator.name, dict.fromkeys(WORKER_FIELDS)),
             "simulated": annotator.simulated,
+            "excluded": annotator.excluded,
         }
-
-
-def _newest_inference(workspace: Workspace, study: Study) -> Inference:
-    inference = consensus.newest(workspace, study)
-    if inference is None:
-        raise RatcotError("There is no consensus yet. Infer one on the Crowd page, or with `ratcot infer`.")
-    return inference

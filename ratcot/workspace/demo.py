@@ -6,12 +6,14 @@ from ratcot.core.errors import RatcotError
 from ratcot.core.resources import APP_FOLDER
 from ratcot.core.settings import InferRequest, TrainRequest
 from ratcot.core.study import Study
+from ratcot.crowd.marta import infer_labels
 from ratcot.crowd.simulation import simulate_crowd
+from ratcot.crowd.votes import Votes
 from ratcot.store import annotations, documents, studies
 from ratcot.store.database import Workspace
 from ratcot.workspace.importing import import_files
 from ratcot.workspace.jobs import queue_job, study_jobs
-from ratcot.workspace.studies import get_study
+from ratcot.workspace.studies import configure_study, get_study
 
 NAME = "demo"
 _CROWD = {"careful": 7, "careless": 3, "contrary": 2}
@@ -43,9 +45,17 @@ def prepare_demo(workspace: Workspace) -> Study:
 
 def _install(workspace: Workspace) -> Study:
     import_files(workspace, NAME, sorted((APP_FOLDER / "data" / "demo").glob("*.jsonl")))
-    study = replace(get_study(workspace, NAME), guidelines=_GUIDELINES, is_demo=True)
+    study = replace(
+        configure_study(workspace, get_study(workspace, NAME), _GUIDELINES, live_consensus=True), is_demo=True
+    )
     studies.configure(workspace, study)
     reviews = list(documents.in_order(workspace, study))
-    for annotation in simulate_crowd(reviews, study.labels, _CROWD, _ANNOTATIONS_A_DOCUMENT, _SEED):
+    crowd = simulate_crowd(reviews, study.labels, _CROWD, _ANNOTATIONS_A_DOCUMENT, _SEED)
+    # Documents are handed out in the order in which they were last annotated. An audience gets the doubtful ones
+    # first, where an answer visibly moves the consensus.
+    votes = Votes.collect({review.id: review.source.sentence_count for review in reviews}, crowd, study.labels)
+    chances = infer_labels(votes.labels, None, lambda _: None).posterior
+    confidence = dict(zip(votes.documents, chances.max(axis=1), strict=True))
+    for annotation in sorted(crowd, key=lambda given: confidence[given.document]):
         annotations.add(workspace, study, annotation)
     return study

@@ -6,15 +6,14 @@ import sys
 from pathlib import Path
 from typing import IO
 
-import ratcot
 from ratcot.store.database import Workspace
 
 
-def start_worker(workspace: Workspace, job: int | None = None, log: IO[bytes] | None = None) -> subprocess.Popen[bytes]:
-    """The worker, or with `job` the process for that job. It ends when this process does."""
-    arguments = [str(number) for number in (os.getpid(), job) if number is not None]
+def start_worker(workspace: Workspace, *task: object, log: IO[bytes] | None = None) -> subprocess.Popen[bytes]:
+    """The worker, or the process for one `task` (see `ratcot.worker.__main__`). It ends when this process does."""
+    arguments = map(str, (os.getpid(), *task))
     environment = os.environ | {"RATCOT_HOME": str(workspace.folder)}
-    root = Path(ratcot.__file__).parent.parent
+    root = Path(__file__).parents[2]
     if (root / "app.py").is_file():  # a checkout runs its own code, installed or not
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(root), os.environ.get("PYTHONPATH")]))
     return subprocess.Popen(

@@ -12,12 +12,16 @@ from ratcot.core.errors import Cancelled, RatcotError
 from ratcot.core.runs import Checkpoint
 from ratcot.core.settings import InferRequest, TrainRequest
 from ratcot.neural.encoder import Encoder
-from ratcot.store import jobs, runs
+from ratcot.store import jobs, readings, runs
 from ratcot.store.database import Workspace
+from ratcot.worker import training
+from ratcot.worker.examples import make_examples
 from ratcot.worker.execute import execute
+from ratcot.worker.live import is_outgrown
 from ratcot.workspace import results
 from ratcot.workspace.exporting import export_lines
 from ratcot.workspace.importing import import_files
+from ratcot.workspace.refreshing import refresh
 from ratcot.workspace.studies import get_study
 from tests.samples import review_rows, with_votes, write_rows
 
@@ -167,11 +171,28 @@ def test_gold_never_enters_the_consensus(workspace):
     assert [row["label"] for row in export(workspace, studies[0], "consensus")] == [row["label"] for row in reviews]
 
 
-def test_annotated_documents_come_before_those_without_votes(workspace):
-    study = new_study(workspace, rows()[:2] + with_votes(rows()[2:3]))
-    run(workspace, study, InferRequest("majority"))
-    listed = results.most_doubtful(workspace, results.newest_inference(workspace, study), 10)
-    assert [document.verdict for document in listed.values()] == ["negative", "(no votes)", "(no votes)"]
+def test_a_refresh_goes_on_from_the_networks_reading_and_covers_new_documents(workspace):
+    study = new_study(workspace, with_votes(rows()[:12]) + rows()[12:14])
+    run(workspace, study, InferRequest())
+    inferred, record = export(workspace, study, "consensus"), readings.record(workspace, study)
+    assert not is_outgrown(record, refresh(workspace, study).votes, record.last_change + 1)
+    assert export(workspace, study, "consensus") == inferred
+    assert len(set(inferred[-1]["sentence_scores"])) > 1
+
+    import_files(workspace, study.name, [write_rows(workspace.folder / "new.jsonl", with_votes(rows()[14:15]))])
+    assert is_outgrown(record, refresh(workspace, study).votes, record.last_change)
+    assert export(workspace, study, "consensus")[-1]["label"] == rows()[14]["label"]
+
+
+def test_consensus_examples_carry_their_confidence_and_importance(workspace, monkeypatch):
+    reviews, made = with_votes(rows()), {}
+    reviews[0]["annotations"][0] |= {"label": OTHER[reviews[0]["label"]]}
+    monkeypatch.setattr(training, "make_examples", lambda *given: made.update(make_examples(*given)) or made)
+    train(workspace, reviews, labels_from="consensus", human_rationales=True, labelled=1, arms=["partial"])
+    disputed, agreed = made[reviews[0]["id"]], made[reviews[2]["id"]]
+    assert 0.5 < disputed.weight < agreed.weight < 1
+    assert agreed.attention.sentences[reviews[2]["rationale_sentences"]].sum() > 0.9
+    assert made[reviews[30]["id"]].attention is None  # a validation document
 
 
 def test_a_cancel_stops_training(workspace):

@@ -38,6 +38,7 @@ def test_the_demo_is_seeded_ships_no_results_and_is_set_up_once(workspace, tmp_p
     }
     assert [(job.kind, job.state) for job in study_jobs(workspace, study)] == [("train", "queued"), ("infer", "queued")]
     assert results.newest_inference(workspace, study) is None
+    assert study.rules.live_consensus
 
 
 def test_simulated_annotations_leave_every_document_open_to_real_people(workspace):

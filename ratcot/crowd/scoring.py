@@ -1,0 +1,42 @@
+"""A consensus against gold."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ratcot.core.arrays import Bools, Floats, Ints
+from ratcot.core.consensus import TIE
+
+_BINS = 10
+
+
+def winners(probabilities: Floats) -> Bools:
+    """[documents, labels]: the most probable label, or those that tie."""
+    return probabilities.max(axis=1, keepdims=True) - probabilities < TIE
+
+
+def label_accuracy(probabilities: Floats, truth: Ints) -> float:
+    """A tie gets the credit that breaking it at random would."""
+    return float(_credit(probabilities, truth).mean())
+
+
+def calibration_error(probabilities: Floats, truth: Ints) -> float:
+    """The expected gap between confidence and accuracy, over ten bins of equal width."""
+    confidence = probabilities.max(axis=1)
+    bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
+    return float(np.abs(np.bincount(bins, confidence - _credit(probabilities, truth))).sum() / len(truth))
+
+
+def mean_average_precision(scores: Sequence[Floats], truths: Sequence[Bools]) -> float | None:
+    """Over the documents that have a rationale. It equals scikit-learn's, which takes a millisecond a document."""
+    found = []
+    for score, truth in zip(scores, truths, strict=True):
+        if truth.any():
+            ranked_first = score >= score[truth, None]  # [rationale sentences, sentences]
+            found.append(((ranked_first & truth).sum(axis=1) / ranked_first.sum(axis=1)).mean())
+    return float(np.mean(found)) if found else None
+
+
+def _credit(probabilities: Floats, truth: Ints) -> Floats:
+    best = winners(probabilities)
+    return best[np.arange(len(truth)), truth] / best.sum(axis=1)

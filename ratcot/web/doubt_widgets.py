@@ -1,0 +1,147 @@
+"""The documents of a consensus: which are in doubt, who said what, and settling one."""
+
+from typing import Any
+
+import streamlit as st
+
+from ratcot.charts.crowd import confidence_histogram
+from ratcot.charts.marks import latest_answers, marks_table
+from ratcot.core.consensus import DocumentConsensus, Inference
+from ratcot.core.documents import Document
+from ratcot.core.study import Study
+from ratcot.web import components, document_widgets, session, text
+from ratcot.web.crowd_widgets import PLAIN_CHART, share_column
+from ratcot.workspace import consensus_report, results, settling
+from ratcot.workspace.consensus_report import Doubts
+
+_CONFIDENT = 0.95  # unless adaptive assignment has a threshold
+
+
+def show_summary(study: Study, doubts: Doubts, flagged: int) -> None:
+    confident = int((doubts.confidence >= _threshold(study)).sum())
+    numbers = {
+        "Annotations": doubts.annotations,
+        f"At least {100 * _threshold(study):g}% sure": confident,
+        "In doubt": len(doubts.confidence) - confident,
+        "Without votes": doubts.unannotated,
+        "Flagged annotators": flagged,
+    }
+    with st.container(border=True):
+        for column, (name, number) in zip(st.columns(len(numbers)), numbers.items(), strict=True):
+            column.metric(name, f"{number:,}")
+        if doubts.moves:
+            st.html(latest_answers(doubts.moves))
+
+
+def show_list(study: Study, doubts: Doubts) -> None:
+    """The chosen document stays chosen while a live consensus reorders the list."""
+    ids, key, chosen = list(doubts.documents), f"doubts-{study.key}", _chosen(study, doubts)
+
+    def choose() -> None:
+        for row in st.session_state[key]["selection"]["rows"]:
+            st.session_state[_chosen_key(study)] = ids[row]
+
+    rows: list[dict[str, Any]] = [
+        {"Document": identifier, "Label": d.verdict, "Confidence": d.confidence, "Votes": d.annotations}
+        | ({"Settled": identifier in doubts.settled} if doubts.settled else {})
+        for identifier, d in doubts.documents.items()
+    ]
+    st.session_state[key] = {"selection": {"rows": [ids.index(chosen)] if chosen in doubts.documents else []}}
+    st.dataframe(
+        rows,
+        hide_index=True,
+        column_config={
+            "Document": st.column_config.TextColumn(width=100),
+            "Confidence": share_column("The probability of this label."),
+        },
+        height=document_widgets.table_height(rows),
+        on_select=choose,
+        selection_mode="single-row",
+        key=key,
+    )
+    shortened = len(rows) < len(doubts.confidence) + doubts.unannotated
+    st.caption(f"The {f'{len(rows):,} ' if shortened else ''}most doubtful come first. Select a row to read it below.")
+
+
+def show_confidence(study: Study, doubts: Doubts) -> None:
+    figure = confidence_histogram(doubts.confidence, 1 / len(study.labels), _threshold(study))
+    st.plotly_chart(figure, key="confidence", config=PLAIN_CHART)
+
+
+def show_document(study: Study, inference: Inference, doubts: Doubts) -> None:
+    chosen = _chosen(study, doubts)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.subheader("Who said what", width="stretch")
+        st.text_input(
+            "Open a document by its id",
+            key="sought",
+            on_change=_open_sought,
+            args=(study,),
+            width=260,
+            placeholder="Open a document by its id",
+            label_visibility="collapsed",
+        )
+    workspace = session.workspace()
+    document = results.find_document(workspace, study, chosen)
+    if document is None:
+        text.message("error", f"This study has no document {chosen!r}. Check the id, or select a row above.")
+        return
+    consensus = consensus_report.of_document(workspace, study, chosen, inference.method)
+    annotations = results.crowd_view(workspace, study, document).annotations
+    components.heatmap(marks_table(document, annotations, consensus, settled=chosen in doubts.settled), "marks")
+    _show_settling(study, document, consensus, settled=chosen in doubts.settled)
+
+
+def _threshold(study: Study) -> float:
+    return study.rules.stop_at_confidence or _CONFIDENT
+
+
+def _chosen_key(study: Study) -> str:
+    return f"crowd-document-{study.key}"
+
+
+def _chosen(study: Study, doubts: Doubts) -> str:
+    return st.session_state.setdefault(_chosen_key(study), next(iter(doubts.documents), ""))
+
+
+def _open_sought(study: Study) -> None:
+    if sought := st.session_state["sought"]:
+        st.session_state[_chosen_key(study)], st.session_state["sought"] = sought, ""
+
+
+def _show_settling(study: Study, document: Document, consensus: DocumentConsensus | None, *, settled: bool) -> None:
+    """The form starts from the document's gold, else from its consensus."""
+    workspace, gold, key = session.workspace(), document.gold_sentences(), f"{study.key}-{settled}-{document.id}"
+    label = document.label or (consensus.label if consensus else None)
+    if gold is None and consensus:
+        gold = consensus.sentence_scores >= 0.5
+    with st.form(f"settle-{key}"):
+        with st.container(horizontal=True):
+            index = study.labels.index(label) if label else None
+            label = st.selectbox("Label", study.labels, index, width=220, key=f"label-{key}")
+            rationale = st.pills(
+                "Rationale sentences",
+                range(document.source.sentence_count),
+                selection_mode="multi",
+                default=[] if gold is None else gold.nonzero()[0].tolist(),
+                format_func=lambda sentence: str(sentence + 1),
+                width="stretch",
+                key=f"rationale-{key}",
+            )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            submitted = st.form_submit_button("Settle again" if settled else "Settle")
+            undone = settled and st.form_submit_button("Undo")
+            st.caption(
+                "Settled: this is now the document's gold. To let it guide inference, choose anchors under "
+                "**More settings**."
+                if settled
+                else "Settling makes these the document's gold, and can be undone.",
+                width="stretch",
+            )
+    if submitted or undone:
+        with text.refusals_shown():
+            if undone:
+                settling.unsettle(workspace, study, document.id)
+            else:
+                settling.settle(workspace, study, document.id, label or "", rationale)
+            st.rerun()

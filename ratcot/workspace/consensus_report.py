@@ -1,0 +1,99 @@
+"""What the Crowd page and `ratcot compare` show. Call these inside `Workspace.reading()`: a refresh replaces rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ratcot.core.arrays import Floats, Ints
+from ratcot.core.consensus import DocumentConsensus, Inference
+from ratcot.core.settings import METHODS
+from ratcot.core.study import Study
+from ratcot.crowd.reliability import worker_fields
+from ratcot.crowd.scoring import calibration_error, label_accuracy, mean_average_precision, winners
+from ratcot.store import consensus, documents, settlements
+from ratcot.store.database import Workspace
+
+MOST_RATIONALES = 1000  # sentence scores are compared on a sample of a study that has more gold rationales
+
+of_document = consensus.of_document
+
+
+@dataclass(frozen=True, eq=False)
+class Doubts:
+    """A consensus in brief."""
+
+    documents: dict[str, DocumentConsensus]  # the most doubtful first, without sentence scores
+    moves: list[tuple[str, DocumentConsensus, DocumentConsensus]]  # before and after their last answers
+    settled: set[str]
+    annotations: int
+    confidence: Floats  # of every annotated document
+    unannotated: int
+
+
+def doubts(workspace: Workspace, study: Study, inference: Inference, limit: int) -> Doubts:
+    """Annotated documents come first, then the others, and those that are settled last."""
+    verdicts, settled = consensus.verdicts(workspace, inference), settlements.settled(workspace, study)
+    confidence, annotated = verdicts.probabilities.max(axis=1), verdicts.annotations > 0
+    order = np.lexsort((confidence, ~annotated, np.isin(verdicts.keys, list(settled))))[:limit]
+    listed = zip(consensus.ids(workspace, verdicts.keys[order]), order, strict=True)
+    earlier, moves = consensus.before_last_answers(workspace, inference), []
+    for identifier, key in zip(consensus.ids(workspace, np.array(list(earlier))), earlier, strict=True):
+        now = verdicts.document(int(np.searchsorted(verdicts.keys, key)), study.labels)
+        moves.append((identifier, replace(now, probabilities=earlier[key], annotations=now.annotations - 1), now))
+    return Doubts(
+        {identifier: verdicts.document(index, study.labels) for identifier, index in listed},
+        moves,
+        set(settled.values()),
+        int(verdicts.annotations.sum()),
+        confidence[annotated],
+        int((~annotated).sum()),
+    )
+
+
+def annotator_rows(workspace: Workspace, study: Study, inference: Inference) -> list[dict[str, Any]]:
+    """The least reliable first."""
+    workers = consensus.workers(workspace, inference)
+    fields = worker_fields(workers, len(study.labels))
+    rows = [{"worker": name, "annotations": workers[name].annotations} | fields[name] for name in workers]
+    return sorted(rows, key=lambda row: row["reliability"])
+
+
+def compare_methods(workspace: Workspace, study: Study) -> list[dict[str, Any]]:
+    """The newest consensus of each method. All are scored on the documents that all saw annotated and none anchored."""
+    inferences = sorted(consensus.newest_first(workspace, study), key=lambda found: METHODS.index(found.method))
+    if not inferences:
+        return []
+    verdicts = consensus.shared([consensus.verdicts(workspace, inference) for inference in inferences])
+    fair = np.flatnonzero(np.all([(each.annotations > 0) & ~each.anchored for each in verdicts], axis=0))
+    keys, gold = verdicts[0].keys[fair], settlements.gold_labels(workspace, study)
+    labelled = np.isin(keys, list(gold))
+    truth = np.array([study.labels.index(gold[key]) for key in keys[labelled].tolist()], dtype=int)
+    marked = np.intersect1d(keys, settlements.with_gold_rationale(workspace, study))
+    marked = marked[:: -(-len(marked) // MOST_RATIONALES) or 1]
+    rationales = _gold_rationales(workspace, study, marked)
+    rows = []
+    for inference, own in zip(inferences, verdicts, strict=True):
+        scored, annotated = own.probabilities[fair[labelled]], own.annotations > 0
+        scores = consensus.sentence_scores(workspace, inference, marked)
+        rows.append(
+            {
+                "method": inference.method,
+                "gold_labels": len(truth),
+                "accuracy": label_accuracy(scored, truth) if len(truth) else None,
+                "calibration_error": calibration_error(scored, truth) if len(truth) else None,
+                "gold_rationales": len(marked),
+                "average_precision": mean_average_precision(scores, rationales),
+                "ties": int((winners(own.probabilities[annotated]).sum(axis=1) > 1).sum()),
+                "confidence": float(own.probabilities[annotated].max(axis=1).mean()) if annotated.any() else None,
+                "converged": inference.converged,
+                "stale": inference.is_stale,
+            }
+        )
+    return rows
+
+
+def _gold_rationales(workspace: Workspace, study: Study, keys: Ints) -> Sequence[Any]:
+    found = (documents.find(workspace, study, identifier) for identifier in consensus.ids(workspace, keys))
+    return [document.gold_sentences() for document in found if document]

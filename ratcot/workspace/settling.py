@@ -1,0 +1,58 @@
+"""A researcher settles a document's label and rationale. They become its gold, and that can be undone."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ratcot.core.documents import Document
+from ratcot.core.errors import RatcotError, located
+from ratcot.core.labels import match_label
+from ratcot.core.study import Study
+from ratcot.store import consensus, documents, reserved, settlements
+from ratcot.store.database import Workspace
+from ratcot.workspace.refreshing import rest_confident
+
+
+def settle(workspace: Workspace, study: Study, identifier: str, label: str, rationale: Iterable[int] | None) -> None:
+    """`rationale` is sentence indices from 0. With None, the document's gold rationale stays as it is."""
+    with workspace.writing():
+        before = _document(workspace, study, identifier)
+        with located(f"Document {identifier!r}"):
+            settled = replace(before, label=match_label(label, study.labels))
+        if rationale is not None:
+            chosen, count, gold = sorted(set(rationale)), before.source.sentence_count, before.gold_sentences()
+            if outside := [index for index in chosen if not 0 <= index < count]:
+                raise RatcotError(
+                    f"Document {identifier!r} has no sentence {outside[0]}. Give indices from 0 to {count - 1}."
+                )
+            if gold is None or chosen != gold.nonzero()[0].tolist():  # spans are finer, so they stay if they agree
+                settled = replace(settled, rationale_spans=None, rationale_sentences=tuple(chosen))
+        settlements.add(workspace, study, identifier)
+        settlements.set_gold(workspace, study, settled)
+        consensus.outdate_anchored(workspace, study)
+    rest_confident(workspace, study)
+
+
+def unsettle(workspace: Workspace, study: Study, identifier: str) -> None:
+    """Give a document back the gold that it had before, if any."""
+    with workspace.writing():
+        document = _document(workspace, study, identifier)
+        before = settlements.remove(workspace, study, identifier)
+        if before is None:
+            raise RatcotError(f"Document {identifier!r} is not settled, so there is nothing to undo. Check the id.")
+        if before["label"] not in (None, *study.labels):
+            raise RatcotError(f"Its earlier label {before['label']!r} no longer exists. Settle it again instead.")
+        if before["label"] is None and reserved.role_of(workspace, documents.key_of(workspace, study, identifier)):
+            raise RatcotError(
+                f"Document {identifier!r} serves as practice or as a gold check, and needs its label for that. "
+                "Take it out of those in the settings first."
+            )
+        settlements.set_gold(workspace, study, replace(document, **before))
+        consensus.outdate_anchored(workspace, study)
+    rest_confident(workspace, study)
+
+
+def _document(workspace: Workspace, study: Study, identifier: str) -> Document:
+    document = documents.find(workspace, study, identifier)
+    if document is None:
+        raise RatcotError(f"The study {study.name!r} has no document {identifier!r}. Check the id.")
+    return document

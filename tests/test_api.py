@@ -1,0 +1,85 @@
+"""`ratcot.aggregate`, as a user calls it."""
+
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from crowdkit.aggregation import DawidSkene, MajorityVote
+
+import ratcot
+from benchmarks.consensus.crowds import Crowd
+from ratcot.core.settings import METHODS
+from tests.samples import review_rows
+
+
+def frame(*rows, **columns):
+    return pd.DataFrame(rows, columns=["task", "worker", "label"]).assign(**columns)
+
+
+def test_without_texts_no_method_loads_torch_or_streamlit_or_touches_the_workspace(home):
+    script = f"""
+import sys, pandas, ratcot
+for method in {METHODS}:
+    assert ratcot.aggregate(pandas.DataFrame(dict(task=[1], worker=[2], label=[3])), method).labels[1] == 3
+assert not {{"torch", "streamlit"}} & set(sys.modules)"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert not home.exists()
+
+
+@pytest.mark.parametrize(("method", "theirs"), [("majority", MajorityVote()), ("dawid-skene", DawidSkene(20, -1))])
+@pytest.mark.filterwarnings("ignore::pandas.errors.Pandas4Warning")
+def test_the_baselines_agree_with_crowd_kit(method, theirs):
+    votes, _ = Crowd(5, documents=300, workers=10, careless=0.2, contrary=0.1).simulate(50)
+    votes = votes.assign(task="t" + votes.task.astype(str), label=votes.label.map({0: "no", 1: "yes"}))
+    found, expected = ratcot.aggregate(votes, method), theirs.fit_predict_proba(votes)
+    assert (found.probabilities - expected).abs().max().max() < 0.05
+    assert found.workers.annotations.to_dict() == votes.worker.value_counts().to_dict()
+
+
+def test_values_keep_their_types_and_a_tie_is_none():
+    votes = frame((7, "a", True), (7, "b", False), (3, "a", True))
+    found = ratcot.aggregate(votes.astype({"worker": "category"}), "majority")
+    assert found.labels.to_dict() == {7: None, 3: True}
+    assert (list(found.workers.index), found.sentence_scores) == (["a", "b"], None)
+
+
+def test_anchors_overrule_votes_and_labels_may_go_unchosen():
+    votes = frame((1, "a", "x"), (2, "a", "x"))
+    found = ratcot.aggregate(votes, anchors=pd.Series({1: "y", 2: None}), labels=["z", "y", "x"])
+    assert list(found.probabilities) == ["z", "y", "x"]
+    assert found.probabilities.loc[1].tolist() == pytest.approx([0, 1, 0])
+    assert ratcot.aggregate(votes, anchors={1: "y"}).labels[1] == "y"
+
+
+def test_texts_and_marks_give_sentence_scores_also_to_a_task_without_votes():
+    rows = review_rows(13)
+    votes = frame(*((row["id"], "a", row["label"]) for row in rows[1:]), rationale_sentences=[[0]] * 11 + [None])
+    texts = {row["id"]: row["sentences"] for row in rows} | {rows[0]["id"]: "It is good. I liked it. Buy it."}
+    found = ratcot.aggregate(votes, texts=texts, device="cpu")
+    assert found.labels.iloc[:12].tolist() == votes.label.tolist()
+    first, *others = found.sentence_scores[rows[0]["id"]]
+    assert len(others) == 2
+    assert first > max(others)
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        ([(1, 2, 3)], {}, "Give a pandas frame"),
+        (frame((1, "a", "x")).drop(columns="worker"), {}, "needs one column 'worker'"),
+        (frame(), {}, "no rows"),
+        (frame((1, "a", "x"), (2, "a", None)), {}, "Row 1 has no label"),
+        (frame((1, "a", ["x"])), {}, "holds lists"),
+        (frame((1, "a", "x")), {"method": "glad"}, "no method 'glad'"),
+        (frame((1, "a", "x")), {"labels": ["y", "z"]}, "'x' is not among"),
+        (frame((1, "a", "x")), {"anchors": {2: "x"}}, "anchored task 2"),
+        (frame((1, "a", "x")), {"texts": ["One."]}, "a dictionary or a series"),
+        (frame((1, "a", "x")), {"texts": {2: "One."}}, "task 1 has no text"),
+        (frame((1, "a", "x"), rationale_sentences=[[0]]), {}, "Give `texts`"),
+        (frame((1, "a", "x"), rationale_sentences=[[1]]), {"texts": {1: ["One."]}}, "from 0 to 0"),
+    ],
+)
+def test_bad_input_names_its_cause(data, options, message):
+    with pytest.raises(ratcot.RatcotError, match=message):
+        ratcot.aggregate(data, **options)
