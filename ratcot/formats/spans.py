@@ -99,22 +99,26 @@ def _squeezed(text: str) -> str:
     return unicodedata.normalize("NFD", "".join(text.split()).translate(_PLAIN_QUOTES))
 
 
+_squeezed_character = lru_cache(maxsize=8192)(_squeezed)
+
+
 @lru_cache(maxsize=2)
 def _searchable(text: str) -> tuple[str, list[int]]:
     """The squeezed text, and where each character of the text ends in it."""
-    pieces = list(map({character: _squeezed(character) for character in set(text)}.__getitem__, text))
+    pieces = list(map(_squeezed_character, text))
     return "".join(pieces), list(accumulate(map(len, pieces)))
 
 
 def _occurrences(text: str, quote: str) -> Iterator[Span]:
     """Those that have spaces where the quote has, or else those that differ even in that."""
-    (squeezed, ends), wanted = _searchable(text), "".join(map(_squeezed, quote))
-    words = list(map(_squeezed, quote.split()))
+    (squeezed, ends), wanted = _searchable(text), "".join(map(_squeezed_character, quote))
+    words = quote.split()
     loose: list[Span] = []
     position, strict = squeezed.find(wanted) if wanted else -1, False
     while position >= 0 and len(loose) < _MOST_OCCURRENCES:
         span = bisect_right(ends, position), bisect_left(ends, position + len(wanted)) + 1
-        if list(map(_squeezed, text[span[0] : span[1]].split())) == words:
+        found = text[span[0] : span[1]].split()
+        if found == words or list(map(_squeezed, found)) == list(map(_squeezed, words)):
             strict = True
             yield span
         else:

@@ -169,16 +169,19 @@ class Staging:
             f"""SELECT {_KEY}, {_VIEW} FROM views AS v CROSS JOIN documents AS d ON d.key = v.document
                 WHERE is_translation OR stored IS NULL ORDER BY v.rowid""",
         )
-        workspace.execute(  # what `queue.place` would find for documents that no one has answered or holds
+        self._commit_answers(study, known)
+        workspace.execute(  # what `queue.place` would find, at once for all the new documents, which no one holds
             """INSERT INTO queue (document, study, answers, taken, resting)
-               SELECT key, study, 0, 0, 0 FROM documents WHERE key > ? ORDER BY key""",
+               SELECT d.key, d.study, count(w.key), count(w.key), 0 FROM documents AS d
+               LEFT JOIN annotations AS a ON a.document = d.key
+               LEFT JOIN annotators AS w ON w.key = a.annotator AND NOT simulated AND NOT excluded
+               WHERE d.key > ? GROUP BY d.key ORDER BY d.key""",
             base,
         )
-        self._commit_answers(study, known)
-        touched = f"""SELECT {_KEY} FROM documents AS d
-                      WHERE key IN (SELECT document FROM answers WHERE standing != 'known')
-                      OR stored AND EXISTS (SELECT 1 FROM views WHERE document = d.key AND is_translation = 1)"""
-        for (document,) in self._db.execute(touched, known):
+        touched = """SELECT stored FROM documents AS d WHERE stored AND (
+                         EXISTS (SELECT 1 FROM answers WHERE document = d.key AND standing != 'known')
+                         OR EXISTS (SELECT 1 FROM views WHERE document = d.key AND is_translation = 1))"""
+        for (document,) in self._db.execute(touched):
             queue.place(workspace, document)
 
     def _commit_answers(self, study: Study, known: dict[str, Any]) -> None:

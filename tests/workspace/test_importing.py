@@ -181,7 +181,8 @@ def test_others_can_write_while_rows_are_checked_and_their_changes_are_seen(
 
 
 def test_an_import_keeps_the_queue_and_the_counts_as_single_writes_would(workspace, study_from):
-    imported = study_from(ROWS)
+    others = [{"worker": "s", "label": "bad", "simulated": True}, {"worker": "x", "label": "bad", "excluded": True}]
+    imported = study_from([*ROWS, {"id": "d", "text": "D.", "annotations": others}])
     study_from(
         [
             {
@@ -205,7 +206,7 @@ def test_an_import_keeps_the_queue_and_the_counts_as_single_writes_would(workspa
         return sorted(workspace.execute(sql, study.key)), people
 
     assert state(imported) == state(written)
-    assert state(imported)[0] == [("007", 2, 2, 0), ("b", 0, 0, 0), ("c", 1, 1, 0)]
+    assert state(imported)[0] == [("007", 2, 2, 0), ("b", 0, 0, 0), ("c", 1, 1, 0), ("d", 0, 0, 0)]
 
 
 @pytest.mark.parametrize("file_format", ["jsonl", "csv", "label-studio", "crowd-kit"])
