@@ -63,6 +63,7 @@ def infer_labels(votes: Answers, reading: Reading | None, report: Report) -> Poo
         crowd_spread=(0.6, 0.25, 0.25),
         worker_spread=(0.7, 0.3, 0.2),
         share_spread=0.6,
+        often_even=True,
         slope_spread=5,
         hard_items=True,
     )
@@ -83,6 +84,7 @@ def _infer_marks(marks: Answers, heads: list[Floats], report: Report) -> Pooled:
         crowd_spread=(0.3, 0.3, 0.1),
         worker_spread=(0.5, 0.3, 0.1),
         share_spread=0.3,
+        often_even=False,
         slope_spread=2,
         hard_items=False,
     )

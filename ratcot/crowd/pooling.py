@@ -21,6 +21,8 @@ _BLOCK_CELLS = 100_000  # answers × values², worked on at once. What the crowd
 _LEAST_BLOCK = 2000  # answers
 _SPREAD_WEIGHT = 2  # the expected spread of habits counts as much as this many well-known workers
 _HARD_SHARE, _HARD_SPREAD = 0.2, 0.35  # what is expected of the share of hard items
+_NEARLY_EVEN, _EVEN_SPREAD = 0.15, 0.02  # in log odds. For two values, nearly even is up to 57 to 43
+_FAINT = 0.3  # a weight of the text below which it checks no vote
 _IMPOSSIBLE = -1e6  # the log chance of a value that an anchor rules out
 _CURVATURE = 0.08  # about what one answer tells of a log odds. It only scales the optimizer's steps
 
@@ -34,6 +36,7 @@ class Beliefs:
     crowd_spread: tuple[float, float, float]  # of the crowd's skill, leans and quirks around `confusion`
     worker_spread: tuple[float, float, float]  # of workers around their crowd
     share_spread: float
+    often_even: bool  # whether `shares` is often met exactly, as where a study is balanced by design
     slope_spread: float  # of the weight of each reading of the text
     hard_items: bool  # whether on some items all workers do little better than guess
 
@@ -66,13 +69,23 @@ def pool(answers: Answers, beliefs: Beliefs, readings: Floats, report: Callable[
     held_out: Floats = np.zeros((len(fit.habits), len(sample.worker)))
     posterior = answers.shares()[sample.items].T
     trace: list[float] = []
-    while len(trace) < MOST_ROUNDS and not (trace and trace[-1] < TOLERANCE):
+    may_be_even = beliefs.often_even
+    while len(trace) < MOST_ROUNDS:
         fit.step_crowd(sample, held_out)
         fit.fit_workers()
         held_out = fit.held_out(sample)
         before, posterior = posterior, fit.expect(sample, held_out).posterior.sum(axis=0)
         trace.append(float(np.abs(posterior - before).max()))
         report(1 - 0.75 ** len(trace))
+        if may_be_even and trace[-1] < 4 * TOLERANCE:  # the shares have all but come to rest
+            may_be_even = False
+            if fit.is_unchecked():  # whatever it found is chance, and could only overrule an item's one answer
+                usual = _Fit(answers, beliefs, readings)
+                return Pooled(usual.posterior().T, usual.prior().T, [0.0], fit.passes)
+            if fit.prefer_even_shares():
+                continue
+        if trace[-1] < TOLERANCE:
+            break
     if beliefs.hard_items:
         fit.allow_hard_items(sample, held_out)
     return Pooled(fit.posterior().T, fit.prior().T, trace, fit.passes)
@@ -89,6 +102,7 @@ class _Fit:
         # What the crowd shares, in one vector: habits, shares of the values, shares of clarity, slopes of the text.
         self._sizes = [len(self._kinds), answers.values, 2, len(readings)]
         self._crowd: Floats = np.zeros(sum(self._sizes))
+        self._share_spread = beliefs.share_spread
         self._last_step, self._pace = self._crowd, 1.0
         self.habits: Floats = np.zeros((len(self._kinds), answers.workers))
         self._variance = np.square(beliefs.worker_spread)  # of each kind of habit among the workers
@@ -103,6 +117,21 @@ class _Fit:
         if step @ self._last_step < -0.5 * np.linalg.norm(step) * np.linalg.norm(self._last_step):
             self._pace /= 2
         self._crowd, self._last_step = before + self._pace * step, step
+
+    def is_unchecked(self) -> bool:
+        """Whether nothing checks any answer: no second answer, no anchor, and no text that counts."""
+        slopes = self._crowd[sum(self._sizes[:3]) :]
+        return bool(self._answers.counts().max() < 2 and not self._answers.anchored().any() and slopes.sum() < _FAINT)
+
+    def prefer_even_shares(self) -> bool:
+        """Draws shares that came out nearly even to even, and returns whether it did.
+
+        Few votes cannot tell uneven shares from a crowd that leans, and many studies are balanced by design.
+        """
+        if np.log(self.prior()[:, self._answers.answered()].mean(axis=1) + 1e-9).std() > _NEARLY_EVEN:
+            return False
+        self._share_spread, self._last_step, self._pace = _EVEN_SPREAD, np.zeros_like(self._crowd), 1.0
+        return True
 
     def allow_hard_items(self, block: _Block, habits: Floats) -> None:
         """Last, and with the leans and shares held, or the hard items could pass for one of the values."""
@@ -126,7 +155,7 @@ class _Fit:
             ]
             return expected.log_likelihood, np.concatenate(gradients)
 
-        others = np.repeat([beliefs.share_spread, _HARD_SPREAD, beliefs.slope_spread], self._sizes[1:])
+        others = np.repeat([self._share_spread, _HARD_SPREAD, beliefs.slope_spread], self._sizes[1:])
         spread = np.concatenate([np.take(beliefs.crowd_spread, self._kinds), others])
         seen = np.concatenate([len(block.worker) * self._cells[:, 0], np.full(len(others), len(block.items))])
         # Text may count for nothing, but never against itself.

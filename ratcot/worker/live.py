@@ -84,7 +84,7 @@ class Refresher:
         if not watch.wants_training or self._training or began < watch.train_after:
             return
         if not any(job.active and job.kind == "infer" for job in jobs.newest_first(workspace, study)):
-            with workspace.job_file(0, "log").open("wb") as log:
+            with (workspace.folder / "retraining.log").open("wb") as log:
                 self._training = start_worker(workspace, "read", study.name, log=log), watch
 
 

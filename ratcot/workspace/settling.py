@@ -39,8 +39,6 @@ def unsettle(workspace: Workspace, study: Study, identifier: str) -> None:
         before = settlements.remove(workspace, study, identifier)
         if before is None:
             raise RatcotError(f"Document {identifier!r} is not settled, so there is nothing to undo. Check the id.")
-        if before["label"] not in (None, *study.labels):
-            raise RatcotError(f"Its earlier label {before['label']!r} no longer exists. Settle it again instead.")
         if before["label"] is None and reserved.role_of(workspace, documents.key_of(workspace, study, identifier)):
             raise RatcotError(
                 f"Document {identifier!r} serves as practice or as a gold check, and needs its label for that. "

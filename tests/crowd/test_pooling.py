@@ -1,6 +1,9 @@
 """MARTA's labels without any text, against crowd-kit on simulated crowds."""
 
+import json
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -59,3 +62,17 @@ def test_a_tie_scores_as_a_guess_and_calibration_compares_confidence_with_accura
     chances, truth = np.array([[0.5, 0.5], [0.95, 0.05], [0.95, 0.05], [0.25, 0.75]]), np.array([0, 0, 1, 1])
     assert label_accuracy(chances, truth) == (0.5 + 1 + 0 + 1) / 4
     assert calibration_error(chances, truth) == pytest.approx((0 + (1.9 - 1) + 0.25) / 4)
+
+
+def test_on_a_real_crowd_without_text_marta_keeps_up_with_the_majority(real_data):
+    rows = [json.loads(line) for line in (real_data / "amazon" / "amazon.jsonl").read_text("utf-8").splitlines()]
+    votes = pd.DataFrame(vote | {"task": task} for task, row in enumerate(rows) for vote in row["annotations"])
+    labels, gaps = ["book", "other"], []
+    truth = np.array([labels.index(row["label"]) for row in rows])
+    for each in (1, 2, 3, 5):
+        drawn = votes.sample(frac=1, random_state=50).groupby("task").head(each)[["task", "worker", "label"]]
+        found = (ratcot.aggregate(drawn, method, labels=labels).probabilities for method in ("marta", "majority"))
+        marta, majority = (label_accuracy(chances.sort_index().to_numpy(), truth) for chances in found)
+        gaps.append(marta - majority)
+    assert min(gaps) > -0.011  # two documents
+    assert np.mean(gaps) >= 0
