@@ -3,13 +3,24 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-JobKind = Literal["infer", "train", "translate"]
+JobKind = Literal["infer", "train", "translate", "evaluate"]
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
 
 
 @dataclass(frozen=True)
 class TranslateRequest:
     translator: str | None = None  # None: the usual one for the language pair
+    device: str = "auto"
+
+
+@dataclass(frozen=True)
+class EvaluateRequest:
+    run: int | None = None  # its number. None: the newest finished one
+    faithfulness: bool = False
+    # Which networks faithfulness is measured for. None: all.
+    arm: str | None = None
+    language: str | None = None
+    seed: int | None = None
     device: str = "auto"
 
 

@@ -5,7 +5,9 @@ from typing import Any
 
 from ratcot.core.documents import Document
 from ratcot.core.jobs import JobState
-from ratcot.core.learning import Alignment, Prediction
+from ratcot.core.learning import Alignment, Attention, Prediction
+
+TFIDF, MEAN_VECTOR = RIVALS = ("tfidf", "mean-vector")  # linear models, scored like arms without rounds
 
 
 @dataclass(frozen=True)
@@ -51,4 +53,20 @@ class StoredPrediction:
     checkpoint: Checkpoint
     prediction: Prediction
     selected: bool
-    pseudo_label: str | None  # what the other view taught for this document in this round
+    pseudo_label: str | None = None  # what the other view taught for this document in this round
+    taught: Attention | None = None  # and the attention that it sent, over this view's words
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Names one list of documents that are worth a look."""
+
+    arm: str
+    seed: int
+    split: str
+    kind: str
+
+
+def confusion_kind(language: str, true: int, predicted: int) -> str:
+    """The kind of listing behind one cell of a confusion matrix."""
+    return f"{language}-{true}-{predicted}"

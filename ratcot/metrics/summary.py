@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from statistics import mean, stdev
 
-from ratcot.core.runs import Score
+from ratcot.core.runs import RIVALS, Score
 from ratcot.core.settings import ARMS, COTRAINING_ARMS
 
 
@@ -43,7 +43,7 @@ def summarize(scores: Iterable[Score], languages: Sequence[str]) -> list[ArmResu
         if score.selected and score.split == "test":
             f1[score.checkpoint.arm, score.checkpoint.language].append(score.f1)
     results = []
-    for arm, language in product(ARMS, languages):
+    for arm, language in product((*ARMS, *RIVALS), languages):
         if not (values := f1.get((arm, language))):
             continue
         partial, full = f1.get(("partial", language)), f1.get(("full", language))

@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 
 from ratcot.core.arrays import Floats, Ints, segments
+from ratcot.core.errors import RatcotError
 from ratcot.core.learning import Attention, Example, Prediction
 from ratcot.core.settings import FitSettings, NetworkName
 from ratcot.metrics.labels import macro_f1
@@ -99,6 +100,12 @@ class HanLearner:
     def save(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         safetensors.torch.save_file(self._state(), path)
+
+    def load(self, path: Path) -> None:
+        try:
+            self._network.load_state_dict(safetensors.torch.load_file(path))
+        except (OSError, RuntimeError, safetensors.SafetensorError) as error:
+            raise RatcotError(f"The network in {path} is missing, damaged or for other labels. Train again.") from error
 
     def _state(self) -> dict[str, Tensor]:
         return {name: value.to("cpu", copy=True) for name, value in self._network.state_dict().items()}

@@ -4,7 +4,7 @@ import math
 import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,6 @@ from filelock import FileLock
 
 from ratcot.core.documents import Translation, View
 from ratcot.core.errors import RatcotError
-from ratcot.core.progress import Progress
 from ratcot.core.study import language_name
 from ratcot.neural.hub import ModelUnavailable, Pretrained, find_model, loading
 
@@ -27,7 +26,7 @@ _RETRY = {"beam_size": 4, "no_repeat_ngram_size": 3, "repetition_penalty": 1.2, 
 _T5_PAIRS = (("en", "fr"), ("en", "de"), ("en", "ro"))
 
 
-def find_translator(name: str | None, languages: tuple[str, str], progress: Progress) -> Pretrained:
+def find_translator(name: str | None, languages: tuple[str, str], notice: Callable[[str], None]) -> Pretrained:
     """The named model, else OPUS-MT for the pair, else for English to French the fallback."""
     if name:
         return find_model(name)
@@ -38,7 +37,7 @@ def find_translator(name: str | None, languages: tuple[str, str], progress: Prog
         if languages != ("en", "fr"):
             raise
     model = find_model(FALLBACK)
-    progress.notice(f"The hub did not serve {usual}, so {FALLBACK} translates instead. Expect rougher French.")
+    notice(f"The hub did not serve {usual}, so {FALLBACK} translates instead. Expect rougher French.")
     return model
 
 
@@ -133,9 +132,17 @@ class Translator:
             )
             for index, result in zip(group, results, strict=True):
                 if len(output := result.hypotheses[0]) < limit:
-                    ids = tokenizer.convert_tokens_to_ids(output)
+                    ids = tokenizer.convert_tokens_to_ids(self._with_ligatures(output))
                     texts[index] = tokenizer.decode(ids, skip_special_tokens=True).strip()
         return texts
+
+    def _with_ligatures(self, pieces: list[str]) -> list[str]:
+        """T5 has no piece for œ, and writes "cœur" with its unknown piece, which decoding would drop."""
+        unknown = self._tokenizer.unk_token if self._language == "fr" else None
+        pairs = zip(pieces, [*pieces[1:], ""], strict=False)
+        return [
+            new for piece, then in pairs for new in ("oe" if piece == unknown and then[:1] in ("u", "i") else [piece])
+        ]
 
 
 def _converted(model: Pretrained, cache: Path) -> Path:

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Sequence
 
 from ratcot.core.study import Study
-from ratcot.store import studies
+from ratcot.store import evaluations, runs, studies
 from ratcot.store.database import Workspace
 
 _OF_STUDY = "document IN (SELECT key FROM documents WHERE study = ?3)"
@@ -33,9 +33,9 @@ def delete_study(workspace: Workspace, study: Study) -> None:
     workspace.execute("DELETE FROM studies WHERE key = ?", study.key)
 
 
-def delete_files(workspace: Workspace, runs: Sequence[int], jobs: Sequence[int]) -> None:
+def delete_files(workspace: Workspace, run_keys: Sequence[int], jobs: Sequence[int]) -> None:
     """Call it once the deletion has been committed."""
-    for run in runs:
+    for run in run_keys:
         shutil.rmtree(workspace.run_folder(run), ignore_errors=True)
     for job in jobs:
         for suffix in ("log", "lock"):
@@ -67,6 +67,10 @@ def replace_label(workspace: Workspace, study: Study, old: str, new: str) -> Non
         workspace.execute(
             f"UPDATE {name} SET probabilities = moved(probabilities) WHERE {_OF_STUDY}", old, new, study.key
         )
+    for run in runs.newest_first(workspace, study):
+        outputs = [new if label == old else label for label in run.settings["labels"]]
+        workspace.update("runs", run.key, settings=json.dumps(run.settings | {"labels": outputs}))
+        evaluations.forget(workspace, run.key)
 
 
 def note_on_runs(workspace: Workspace, study: Study, message: str) -> int:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from ratcot.core.arrays import normalize_segments
+from ratcot.core.arrays import Ints, normalize_segments
 from ratcot.core.documents import Document
-from ratcot.core.learning import Attention, Prediction
+from ratcot.core.learning import Attention, Example, Prediction
 from ratcot.core.runs import Checkpoint, StoredPrediction
 from ratcot.core.study import Study
 from ratcot.store import documents, runs
@@ -23,18 +23,22 @@ def add(
     run: int,
     checkpoint: Checkpoint,
     predictions: Iterable[Prediction],
-    pseudo_labels: Mapping[str, str],
+    lessons: Mapping[str, Example],
 ) -> None:
     key = runs.checkpoint_key(workspace, run, checkpoint)
     for prediction in predictions:
+        lesson = lessons.get(prediction.document)
+        taught = lesson and lesson.attention
         workspace.insert(
             "predictions",
             checkpoint=key,
             document=documents.key_of(workspace, study, prediction.document),
-            pseudo_label=pseudo_labels.get(prediction.document),
+            pseudo_label=lesson and lesson.label,
             probabilities=json.dumps(prediction.probabilities),
             sentence_attention=pack(prediction.attention.sentences, FLOATS),
             word_attention=pack(prediction.attention.words, _WORD_WEIGHTS),
+            taught_sentences=taught and pack(taught.sentences, FLOATS),
+            taught_words=taught and pack(taught.words, _WORD_WEIGHTS),
         )
 
 
@@ -44,19 +48,54 @@ def of_document(
     """`document` must hold the translation that the run saw."""
     lengths = {view.language: view.sentence_lengths for view in document.views()}
     rows = workspace.execute(
-        """SELECT arm, language, seed, round, selected, pseudo_label, probabilities, sentence_attention, word_attention
-           FROM checkpoints CROSS JOIN predictions ON checkpoint = key
+        """SELECT arm, language, seed, round, selected, pseudo_label, probabilities,
+                  sentence_attention, word_attention, taught_sentences, taught_words
+           FROM predictions CROSS JOIN checkpoints ON checkpoint = key
            WHERE run = ? AND document = ? AND selected >= ? ORDER BY key""",
         run,
         documents.key_of(workspace, study, document.id),
         only_selected,
     )
     stored = []
-    for *names, selected, pseudo_label, probabilities, sentences, words in rows:
+    for *names, selected, pseudo_label, probabilities, sentences, words, taught_sentences, taught_words in rows:
         checkpoint = Checkpoint(*names)
         counts = lengths[checkpoint.language]
-        weights = normalize_segments(unpack(words, _WORD_WEIGHTS).astype(np.float32), counts)
-        attention = Attention(unpack(sentences, FLOATS), weights, counts)
-        prediction = Prediction(document.id, json.loads(probabilities), attention)
-        stored.append(StoredPrediction(checkpoint, prediction, bool(selected), pseudo_label))
+        prediction = Prediction(document.id, json.loads(probabilities), _attention(sentences, words, counts))
+        taught = taught_words and _attention(taught_sentences, taught_words, counts)
+        stored.append(StoredPrediction(checkpoint, prediction, bool(selected), pseudo_label, taught))
     return stored
+
+
+def pseudo_labelled(workspace: Workspace, run: int, arm: str, seed: int, limit: int = -1) -> list[int]:
+    """The keys of the documents that either view taught the other in any round."""
+    rows = workspace.execute(
+        """SELECT DISTINCT document FROM checkpoints CROSS JOIN predictions ON checkpoint = key
+           WHERE run = ? AND arm = ? AND seed = ? AND pseudo_label IS NOT NULL LIMIT ?""",
+        *(run, arm, seed, limit),
+    )
+    return [key for (key,) in rows]
+
+
+def add_rival_labels(
+    workspace: Workspace, study: Study, run: int, rival: Checkpoint, labels: Mapping[str, str]
+) -> None:
+    key = runs.checkpoint_key(workspace, run, rival)
+    for document, label in labels.items():
+        workspace.insert(
+            "rival_labels", checkpoint=key, document=documents.key_of(workspace, study, document), label=label
+        )
+
+
+def rival_labels(workspace: Workspace, study: Study, run: int, document: str) -> dict[Checkpoint, str]:
+    rows = workspace.execute(
+        """SELECT arm, language, seed, round, label FROM rival_labels CROSS JOIN checkpoints ON checkpoint = key
+           WHERE run = ? AND document = ?""",
+        run,
+        documents.key_of(workspace, study, document),
+    )
+    return {Checkpoint(*names): label for *names, label in rows}
+
+
+def _attention(sentences: bytes, words: bytes, lengths: Ints) -> Attention:
+    weights = normalize_segments(unpack(words, _WORD_WEIGHTS).astype(np.float32), lengths)
+    return Attention(unpack(sentences, FLOATS), weights, lengths)

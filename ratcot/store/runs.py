@@ -15,6 +15,8 @@ from ratcot.store import documents
 from ratcot.store.columns import INTS, pack, unpack_pairs
 from ratcot.store.database import Workspace
 
+_HAS_GOLD = "coalesce(rationale_spans, rationale_sentences) IS NOT NULL"
+
 
 def begin(
     workspace: Workspace,
@@ -89,12 +91,36 @@ def scores(workspace: Workspace, run: int) -> list[Score]:
 
 
 def document_ids(workspace: Workspace, run: int, split: str, limit: int = -1) -> list[str]:
+    return _ids(workspace, run, split, "1", limit)
+
+
+def scored_ids(workspace: Workspace, run: int) -> list[str]:
+    """The test documents that have a label."""
+    return _ids(workspace, run, "test", "r.label IS NOT NULL")
+
+
+def marked_ids(workspace: Workspace, run: int, split: str, limit: int) -> list[str]:
+    """Those with a gold rationale or an annotation."""
+    return _ids(
+        workspace, run, split, f"({_HAS_GOLD} OR EXISTS (SELECT 1 FROM annotations WHERE document = d.key))", limit
+    )
+
+
+def has_gold_rationales(workspace: Workspace, run: int) -> bool:
+    return bool(_ids(workspace, run, "test", f"r.label IS NOT NULL AND {_HAS_GOLD}", 1))
+
+
+def ids_of(workspace: Workspace, keys: Iterable[int]) -> list[str]:
+    """Without the documents that were deleted since."""
+    found = (workspace.value("SELECT id FROM documents WHERE key = ?", key) for key in keys)
+    return [identifier for identifier in found if identifier is not None]
+
+
+def _ids(workspace: Workspace, run: int, split: str, condition: str, limit: int = -1) -> list[str]:
     rows = workspace.execute(
-        """SELECT id FROM run_documents AS r JOIN documents AS d ON d.key = r.document
-           WHERE run = ? AND r.split = ? ORDER BY r.document LIMIT ?""",
-        run,
-        split,
-        limit,
+        f"""SELECT id FROM run_documents AS r CROSS JOIN documents AS d ON d.key = r.document
+            WHERE run = ? AND r.split = ? AND {condition} ORDER BY r.document LIMIT ?""",
+        *(run, split, limit),
     )
     return [identifier for (identifier,) in rows]
 

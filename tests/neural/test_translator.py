@@ -1,6 +1,6 @@
 import io
 import json
-from types import SimpleNamespace
+import re
 
 import pytest
 import sentencepiece
@@ -32,6 +32,11 @@ def test_translation_goes_sentence_by_sentence_and_records_its_model(translator)
     assert ("maison" in first, number, blank, "livre" in last) == (True, "10 / 10", "", True)
     assert translation.translator.startswith(f"{FALLBACK}@")
     assert translation.flagged == ()
+
+
+def test_french_words_with_a_ligature_keep_their_letters(translator):
+    assert re.search("c(œ|oe)ur", translate(translator, "It broke my heart.").view.text)
+    assert re.search("(œ|oe)uvre", translate(translator, "The trailer promised a masterpiece.").view.text)
 
 
 def test_a_sentence_too_long_for_the_model_is_translated_to_its_end(translator):
@@ -80,7 +85,7 @@ def test_without_opus_mt_only_english_to_french_falls_back_and_says_so(monkeypat
 
     monkeypatch.setattr(module, "find_model", hub)
     notices = []
-    assert find_translator(None, ("en", "fr"), SimpleNamespace(notice=notices.append)) == FALLBACK
+    assert find_translator(None, ("en", "fr"), notices.append) == FALLBACK
     assert "Helsinki-NLP/opus-mt-en-fr" in notices[0] and FALLBACK in notices[0]
     with pytest.raises(ModelUnavailable, match="opus-mt-fr-en"):
         find_translator(None, ("fr", "en"), None)

@@ -38,6 +38,37 @@ CREATE TABLE predictions (
     probabilities TEXT NOT NULL,
     sentence_attention BLOB NOT NULL,
     word_attention BLOB NOT NULL,
+    taught_sentences BLOB,
+    taught_words BLOB,
     PRIMARY KEY (checkpoint, document)
 );
 CREATE INDEX predictions_by_document ON predictions (document);
+CREATE INDEX predictions_taught ON predictions (checkpoint, document) WHERE pseudo_label IS NOT NULL;
+CREATE TABLE rival_labels (
+    checkpoint INTEGER NOT NULL REFERENCES checkpoints ON DELETE CASCADE,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    label TEXT NOT NULL,
+    PRIMARY KEY (document, checkpoint)
+) WITHOUT ROWID;
+CREATE INDEX rival_labels_by_checkpoint ON rival_labels (checkpoint);
+CREATE TABLE erased (
+    checkpoint INTEGER NOT NULL REFERENCES checkpoints ON DELETE CASCADE,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    cut TEXT NOT NULL,
+    answers TEXT NOT NULL,
+    PRIMARY KEY (document, checkpoint)
+);
+CREATE INDEX erased_by_checkpoint ON erased (checkpoint, cut);
+CREATE TABLE evaluations (
+    run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    content TEXT NOT NULL
+);
+CREATE TABLE listings (
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    arm TEXT NOT NULL,
+    seed INTEGER NOT NULL,
+    split TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    documents BLOB NOT NULL,
+    PRIMARY KEY (run, arm, seed, split, kind)
+);

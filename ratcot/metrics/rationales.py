@@ -1,0 +1,53 @@
+"""Hard rationales: attention cut to the words that count."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ratcot.core.arrays import Bools, Floats, Ints, normalize_segments, starts
+from ratcot.core.evaluation import Cut, Marked
+from ratcot.core.learning import Attention
+from ratcot.core.text import Span
+
+_USUAL = Cut("words", 0.2)
+
+
+def choose_cut(people: Sequence[Marked]) -> Cut:
+    """As much as people marked, in their unit. Give it no test document."""
+    marked = [rationale for rationale in people if rationale.spans]
+    if not marked:
+        return _USUAL
+    by_word = any(rationale.by_word for rationale in marked)
+    shares = [(rationale.words() if by_word else rationale.sentences()).mean() for rationale in marked]
+    return Cut("words" if by_word else "sentences", max(0.01, round(float(np.mean(shares)), 2)))
+
+
+def word_scores(attention: Attention) -> Floats:
+    """Each word's share of the whole document's attention, in the precision that exports have."""
+    return (attention.words * np.repeat(attention.sentences, attention.sentence_lengths)).astype(np.float32)
+
+
+def hard_rationale(attention: Attention, cut: Cut) -> Bools:
+    """[words]. At least one word or sentence, and in a tie the earlier."""
+    scores = word_scores(attention) if cut.unit == "words" else attention.sentences
+    chosen = np.zeros(len(scores), dtype=bool)
+    chosen[np.argsort(-scores, kind="stable")[: max(1, round(cut.share * len(scores)))]] = True
+    return chosen if cut.unit == "words" else np.repeat(chosen, attention.sentence_lengths)
+
+
+def spans_of(words: Bools, sentence_lengths: Ints) -> tuple[Span, ...]:
+    """The runs of chosen words, which end where a sentence does."""
+    is_first = np.zeros(len(words) + 1, dtype=bool)
+    is_first[starts(sentence_lengths)] = True
+    before, after = np.append(False, words), np.append(words, False)
+    begins, ends = np.flatnonzero(after & (~before | is_first)), np.flatnonzero(before & (~after | is_first))
+    return tuple(zip(begins.tolist(), ends.tolist(), strict=True))
+
+
+def uniform_attention(lengths: Ints) -> Attention:
+    return Attention(np.full(len(lengths), 1 / len(lengths)), np.repeat(1 / lengths, lengths), lengths)
+
+
+def random_attention(lengths: Ints, random: np.random.Generator) -> Attention:
+    words = normalize_segments(random.exponential(size=lengths.sum()), lengths)
+    return Attention(random.dirichlet(np.ones(len(lengths))), words, lengths)
