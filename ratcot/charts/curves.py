@@ -1,61 +1,84 @@
-"""F1 by round."""
+"""Curves by round: F1, agreement with people, and agreement between the views."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import mean
 
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from ratcot.charts.styles import SYSTEMS, style_of
+from ratcot.core.evaluation import Point
 from ratcot.core.runs import Score
-from ratcot.core.settings import ARMS, COTRAINING_ARMS
+from ratcot.core.settings import COTRAINING_ARMS
 from ratcot.core.study import language_name
 
-# Okabe and Ito's colours for colour-blind readers. The dash and the marker say the same again.
-_STYLES = {
-    "partial": ("140, 140, 140", "dot", "circle"),
-    "full": ("0, 158, 115", "dash", "circle"),
-    "vanilla": ("230, 159, 0", "solid", "square"),
-    "rationalized": ("35, 135, 210", "solid", "circle"),
-}
+BANDS = "Lines are means over seeds, and bands reach from the worst seed to the best."
+
+Value = tuple[str, int, float]  # a system, a round, and one seed's value
 
 
 def f1_curves(scores: Sequence[Score], languages: Sequence[str], split: str, rounds: int) -> go.Figure:
-    """One panel a language. The arms without rounds are level lines."""
-    f1: dict[tuple[str, str], dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for score in scores:
-        if score.split == split:
-            f1[score.checkpoint.arm, score.checkpoint.language][score.checkpoint.round].append(100 * score.f1)
-    titles = [language_name(language) for language in languages]
-    figure = make_subplots(cols=len(languages), shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.04)
-    for column, language in enumerate(languages, start=1):
-        for arm in ARMS:
-            if by_round := f1.get((arm, language)):
-                points = by_round if arm in COTRAINING_ARMS else dict.fromkeys(range(rounds + 1), by_round[0])
-                figure.add_traces(_traces(arm, points, in_legend=column == 1), rows=1, cols=column)
+    def values(language: str) -> list[Value]:
+        own = [score for score in scores if (score.split, score.checkpoint.language) == (split, language)]
+        return [(score.checkpoint.arm, score.checkpoint.round, 100 * score.f1) for score in own]
+
+    return _curves({language_name(language): values(language) for language in languages}, rounds, "Macro F1", 100)
+
+
+def people_curves(points: Sequence[Point], reference: str, languages: Sequence[str], rounds: int) -> go.Figure:
+    panels = {
+        language_name(language): _values(p for p in points if (p.reference, p.language) == (reference, language))
+        for language in languages
+    }
+    return _curves(panels, rounds, "Sentence average precision", 1)
+
+
+def view_curves(points: Sequence[Point], rounds: int) -> go.Figure:
+    titles = {"attention": "Sentence attention in common", "labels": "Documents with the same label"}
+    panels = {title: _values(point for point in points if point.curve == curve) for curve, title in titles.items()}
+    return _curves(panels, rounds, "Share", 1)
+
+
+def _values(points: Iterable[Point]) -> list[Value]:
+    return [(point.system, point.round, point.value) for point in points]
+
+
+def _curves(panels: Mapping[str, Sequence[Value]], rounds: int, title: str, most: float) -> go.Figure:
+    """Lines are means over seeds. Whatever has no rounds is a level line."""
+    figure = make_subplots(cols=len(panels), shared_yaxes=True, subplot_titles=list(panels), horizontal_spacing=0.04)
+    named: set[str] = set()
+    for column, values in enumerate(panels.values(), start=1):
+        seeds: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+        for system, number, value in values:
+            seeds[system][number].append(value)
+        for system in sorted(seeds, key=SYSTEMS.index):
+            points = seeds[system] if system in COTRAINING_ARMS else dict.fromkeys(range(rounds + 1), seeds[system][0])
+            figure.add_traces(_traces(system, points, in_legend=system not in named), rows=1, cols=column)
+            named.add(system)
     figure.update_xaxes(title_text="Round", dtick=1, range=[-0.15, rounds + 0.15], zeroline=False)
-    figure.update_yaxes(autorangeoptions={"clipmin": -0.5, "clipmax": 100.5})
-    figure.update_yaxes(title_text="Macro F1", col=1)
+    figure.update_yaxes(autorangeoptions={"clipmin": -most / 200, "clipmax": most * 1.005}, hoverformat=".3r")
+    figure.update_yaxes(title_text=title, col=1)
     return figure.update_layout(
-        height=380, hovermode="x unified", margin={"t": 30, "b": 0}, legend={"orientation": "h", "y": -0.22}
+        height=400, hovermode="x unified", margin={"t": 50, "b": 0}, legend={"orientation": "h", "y": -0.22}
     )
 
 
-def _traces(arm: str, by_round: dict[int, list[float]], *, in_legend: bool) -> list[go.Scatter]:
-    colour, dash, symbol = _STYLES[arm]
-    rounds, values = list(by_round), list(by_round.values())
+def _traces(system: str, by_round: dict[int, list[float]], *, in_legend: bool) -> list[go.Scatter]:
+    colour, dash, symbol = style_of(system)
+    rounds, values, grows = sorted(by_round), [by_round[n] for n in sorted(by_round)], system in COTRAINING_ARMS
     line = go.Scatter(
         x=rounds,
         y=[mean(seeds) for seeds in values],
-        name=arm,
-        legendgroup=arm,
+        name=system,
+        legendgroup=system,
         showlegend=in_legend,
-        mode="lines+markers" if arm in COTRAINING_ARMS else "lines",
-        line={"color": f"rgb({colour})", "dash": dash, "width": 2.5},
+        mode="lines+markers" if grows else "lines",
+        line={"color": f"rgb({colour})", "dash": dash, "width": 2.5 if grows else 1.8},
         marker={"symbol": symbol, "size": 8},
-        hovertemplate="%{y:.1f}",
+        hovertemplate="%{y}",
     )
-    if arm not in COTRAINING_ARMS:
+    if not grows:
         return [line]
     band = go.Scatter(
         x=rounds + rounds[::-1],
@@ -63,7 +86,7 @@ def _traces(arm: str, by_round: dict[int, list[float]], *, in_legend: bool) -> l
         mode="none",
         fill="toself",
         fillcolor=f"rgba({colour}, 0.13)",
-        legendgroup=arm,
+        legendgroup=system,
         showlegend=False,
         hoverinfo="skip",
     )

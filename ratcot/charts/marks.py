@@ -1,4 +1,4 @@
-"""A document's sentences beside everyone's marks. assets/heatmap.css goes with it."""
+"""A document's sentences beside everyone's marks. assets/marks.css goes with it."""
 
 from collections.abc import Iterable, Sequence
 from html import escape

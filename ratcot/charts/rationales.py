@@ -3,32 +3,43 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from ratcot.core.arrays import Bools, Floats
+from ratcot.core.arrays import Floats
 from ratcot.core.consensus import DocumentConsensus
-from ratcot.core.documents import Annotation, Document
+from ratcot.core.documents import Annotation
+from ratcot.core.evaluation import Marked
+from ratcot.core.runs import RunDocument
+from ratcot.cotraining.references import CROWD_SHARE, gold_reference, in_translation, marks_of, whole_sentences
 
 
 @dataclass(frozen=True, eq=False)
 class Rationale:
-    meaning: str  # what a sentence's score is, for the legend
-    sentences: Floats  # [sentences], 0 to 1
-    words: Bools | None = None  # [source words], where people marked spans
+    meaning: str  # for the legend
+    scores: Floats  # [sentences], 0 to 1
+    views: tuple[Marked, Marked]  # what is drawn as marked
 
 
 def human_rationales(
-    document: Document, annotations: Sequence[Annotation], consensus: DocumentConsensus | None
+    seen: RunDocument, annotations: Sequence[Annotation], consensus: DocumentConsensus | None
 ) -> dict[str, Rationale]:
     """Those that exist, by name."""
-    rationales = {}
-    if (gold := document.gold_sentences()) is not None:
-        words = document.gold_words() if document.rationale_spans is not None else None
-        rationales["Gold"] = Rationale("the gold rationale", gold.astype(np.float64), words)
-    marks = [a.rationale_sentences for a in annotations if a.rationale_sentences is not None]
-    if consensus and marks:
-        rationales["Consensus"] = Rationale("its importance in the consensus", consensus.sentence_scores)
-    if marks:
-        shares = np.mean([np.isin(np.arange(document.source.sentence_count), marked) for marked in marks], axis=0)
-        rationales["Votes"] = Rationale(f"the share of its {len(marks)} annotators who marked it", shares)
+    lengths, rationales = seen.document.source.sentence_lengths, {}
+
+    def add(name: str, meaning: str, scores: Floats, marked: Marked) -> None:
+        rationales[name] = Rationale(meaning, scores, (marked, in_translation(marked, seen.alignment)))
+
+    if gold := gold_reference(seen.document):
+        add("Gold", "the gold rationale", gold.sentences() * 1.0, gold)
+    marks = marks_of(annotations, len(lengths))
+    if consensus and len(marks):
+        importance = consensus.sentence_scores
+        add("Consensus", "importance in the consensus", importance, whole_sentences(importance >= 0.5, lengths))
+    if len(marks):
+        shares = marks.mean(axis=0)
+        add(
+            "Votes", f"the share of {len(marks)} who marked it", shares, whole_sentences(shares >= CROWD_SHARE, lengths)
+        )
+    for annotation in annotations:
+        for own in marks_of([annotation], len(lengths)):
+            meaning = f"marked by {annotation.worker}, who said {annotation.label}"
+            add(f"By {annotation.worker}", meaning, own * 1.0, whole_sentences(own, lengths))
     return rationales

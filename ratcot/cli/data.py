@@ -1,16 +1,18 @@
 """Commands that put data in and take it out."""
 
 import os
-import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from rich.console import Console
 from typer import Argument, Option
 
-from ratcot.cli.arguments import StudyName
+from ratcot.cli import eraser
+from ratcot.cli.arguments import Arm, RunNumber, StudyName
+from ratcot.cli.output import write_output
 from ratcot.core.errors import RatcotError
 from ratcot.formats.context import FORMATS, OFFSET_UNITS, ROLES, Options, format_named
 from ratcot.formats.writing import FILE_FORMATS, TOOL_FORMATS
@@ -80,12 +82,23 @@ def export(
     what: Annotated[str, Argument(metavar="WHAT", help=f"One of {', '.join(EXPORTS)}.")],
     file_format: Annotated[
         str | None,
-        Option("--format", help=f"One of {', '.join(_EXPORT_FORMATS)}. Else by the output's name, or jsonl."),
+        Option("--format", help=f"One of {', '.join(_EXPORT_FORMATS)}, eraser. Else by the output's name, or jsonl."),
     ] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="A file, in place of standard output.")] = None,
     pseudonyms: Annotated[bool, Option("--pseudonyms", help="Replace the annotators' names with numbers.")] = False,
+    run: RunNumber = None,
+    arm: Arm = None,
+    language: Annotated[str | None, Option(metavar="L", help="The view. The source if left out.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="The seed. The first if left out.")] = None,
 ) -> None:
     """Write a study's data or results."""
+    if (file_format or "").lower() == "eraser":
+        eraser.export(name, what, output, run, arm, language, seed or 0)
+        return
+    if (run, arm, language, seed) != (None,) * 4:
+        raise RatcotError(
+            "--run, --arm, --language and --seed choose a network for --format eraser only. Leave them out."
+        )
     suffix = output.suffix.lower()[1:] if output else ""
     chosen = format_named(file_format, list(_EXPORT_FORMATS)) or (suffix if suffix in _TABLE_SUFFIXES else "jsonl")
     if output is None and sys.stdout.isatty() and chosen in _EXPORT_FORMATS and not _EXPORT_FORMATS[chosen].is_text:
@@ -94,21 +107,12 @@ def export(
     study = get_study(workspace, name)
     if output is None and chosen == "jsonl":
         with workspace.reading():
-            sys.stdout.buffer.writelines(export_lines(workspace, study, what, pseudonyms=pseudonyms))
-        sys.stdout.buffer.flush()
+            write_output(export_lines(workspace, study, what, pseudonyms=pseudonyms), None)
         return
     with tempfile.TemporaryFile() as whole:  # a refusal comes before the output is touched
         export_file(workspace, study, what, chosen, whole, pseudonyms=pseudonyms)
         whole.seek(0)
-        if output is None:
-            shutil.copyfileobj(whole, sys.stdout.buffer)
-            sys.stdout.buffer.flush()
-            return
-        try:
-            with output.open("wb") as file:
-                shutil.copyfileobj(whole, file)
-        except OSError as error:
-            raise RatcotError(f"Cannot write {output}: {error.strerror}. Choose another path.") from error
+        write_output(iter(partial(whole.read, 1 << 20), b""), output)
 
 
 def _role_and_name(given: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ratcot.cli import consensus, data, editing, people, serving, study, work
+from ratcot.cli import consensus, data, editing, people, results, serving, study, work
 from ratcot.core.errors import Cancelled, RatcotError
 
 app = typer.Typer(
@@ -26,6 +26,9 @@ app.command("infer")(consensus.infer)
 app.command("compare")(consensus.compare)
 app.command("settle")(consensus.settle)
 app.command("train")(work.train)
+app.command("evaluate")(results.evaluate)
+app.command("report")(results.report)
+app.command("predict")(results.predict)
 app.command("jobs")(work.jobs)
 app.command("export")(data.export)
 app.command("relabel")(editing.relabel)

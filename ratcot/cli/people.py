@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ratcot.cli.arguments import StudyName
+from ratcot.cli.output import write_output
 from ratcot.cli.study import number_or_off
 from ratcot.core.errors import RatcotError
 from ratcot.workspace import inviting
@@ -50,10 +51,7 @@ def invite(
             make = inviting.open_link if open_ else inviting.prolific_link
             link = make(workspace, study, base_url, view=view, days=days)
         if qr:
-            try:
-                qr.write_bytes(inviting.qr_code(link))
-            except OSError as error:
-                raise RatcotError(f"Cannot write {qr}: {error.strerror}. Choose another path.") from error
+            write_output([inviting.qr_code(link)], qr)
     if study and view == study.target_language and (count := untranslated_count(workspace, study)):
         print(f"{count:,} documents are translated when the app runs, or now by `ratcot translate`.", file=sys.stderr)
     print(link)

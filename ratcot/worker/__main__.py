@@ -18,6 +18,7 @@ from ratcot.core.errors import Cancelled, RatcotError
 from ratcot.store.database import Workspace
 from ratcot.worker.live import keep_fresh
 from ratcot.worker.supervisor import serve
+from ratcot.workspace.processes import give_way
 
 
 def _when_gone(pid: int, action: Callable[[], None]) -> None:
@@ -41,6 +42,7 @@ def _run_worker(parent: int) -> None:
 
 
 def _run_job(parent: int, key: int) -> None:
+    give_way()
     _when_gone(parent, lambda: os._exit(1))
     from ratcot.worker.execute import execute  # loads torch, which the idle worker does without
 
@@ -49,8 +51,8 @@ def _run_job(parent: int, key: int) -> None:
 
 
 def _run_reading(parent: int, study: str) -> None:
+    give_way()
     _when_gone(parent, lambda: os._exit(1))
-    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))  # annotators come first
     from ratcot.worker.inferring import read_again  # loads torch
 
     read_again(Workspace(), study)

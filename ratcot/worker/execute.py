@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from ratcot.core.errors import Cancelled, RatcotError
-from ratcot.core.jobs import Job, TranslateRequest
+from ratcot.core.jobs import EvaluateRequest, Job, TranslateRequest
 from ratcot.core.settings import InferRequest, TrainRequest
 from ratcot.store import jobs
 from ratcot.store.database import Workspace
-from ratcot.worker import inferring, training, translating
+from ratcot.worker import evaluating, inferring, training, translating
 from ratcot.worker.context import JobContext, JobProgress
 from ratcot.workspace.studies import get_study
 
@@ -22,6 +22,8 @@ def execute(workspace: Workspace, key: int, watcher: Callable[[Job], None] | Non
             inferring.run(context, InferRequest(**job.request))
         elif job.kind == "translate":
             translating.run(context, TranslateRequest(**job.request))
+        elif job.kind == "evaluate":
+            evaluating.run(context, EvaluateRequest(**job.request))
         else:
             training.run(context, TrainRequest(**job.request))
     except Cancelled:

@@ -28,12 +28,9 @@ class Recorder:
     def record(self, seed: int, trained: Trained) -> None:
         """Every round keeps the validation, test and pseudo-labelled documents."""
         checkpoint = self._checkpoint(seed, trained)
-        taught = {example.document: example.label for example in trained.taught}
+        taught = {example.document: example for example in trained.taught}
         predicted = trained.learner.predict([i for i, split in self._splits.items() if split != "train" or i in taught])
-        f1 = {}
-        for split in ("val", "test"):
-            scored = [p for p in predicted if self._splits[p.document] == split and p.document in self._examples]
-            f1[split] = macro_f1([self._examples[p.document].label for p in scored], [p.label for p in scored])
+        f1 = self._f1({prediction.document: prediction.label for prediction in predicted})
         with self._workspace.writing():
             runs.add_checkpoint(self._workspace, self._run, checkpoint, f1)
             predictions.add(self._workspace, self._study, self._run, checkpoint, predicted, taught)
@@ -43,6 +40,21 @@ class Recorder:
             self._best[line] = f1["val"], trained
         if trained.arm not in COTRAINING_ARMS or trained.round == self._rounds:
             self._select(seed, self._best.pop(line)[1])
+
+    def record_rival(self, checkpoint: Checkpoint, labels: Mapping[str, str]) -> None:
+        """`labels` are its answers for the validation and test documents."""
+        tested = {identifier: label for identifier, label in labels.items() if self._splits[identifier] == "test"}
+        with self._workspace.writing():
+            runs.add_checkpoint(self._workspace, self._run, checkpoint, self._f1(labels))
+            runs.select(self._workspace, self._run, checkpoint)
+            predictions.add_rival_labels(self._workspace, self._study, self._run, checkpoint, tested)
+
+    def _f1(self, labels: Mapping[str, str]) -> dict[str, float]:
+        f1 = {}
+        for split in ("val", "test"):
+            scored = [i for i in labels if self._splits[i] == split and i in self._examples]
+            f1[split] = macro_f1([self._examples[i].label for i in scored], [labels[i] for i in scored])
+        return f1
 
     def _select(self, seed: int, trained: Trained) -> None:
         """The round that validation chose also keeps its network, and the remaining documents."""

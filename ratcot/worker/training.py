@@ -6,23 +6,29 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from importlib.metadata import version
+from itertools import product
 from typing import Any
 
-from ratcot.core.documents import Annotation, Document
+import numpy as np
+
+from ratcot.core.arrays import Floats
+from ratcot.core.documents import Annotation, Document, View
 from ratcot.core.errors import RatcotError
 from ratcot.core.learning import Alignment, Example
 from ratcot.core.progress import part_of
-from ratcot.core.runs import RunDocument
+from ratcot.core.runs import RIVALS, Checkpoint, RunDocument
 from ratcot.core.settings import Preset, TrainRequest
 from ratcot.cotraining.plan import Plan, plan_run
-from ratcot.cotraining.rounds import Data, Experiment
+from ratcot.cotraining.rivals import rival_labels
+from ratcot.cotraining.rounds import VIEWS, Data, Experiment
 from ratcot.formats.native import to_row
 from ratcot.neural.devices import choose_device, describe_device
 from ratcot.neural.hub import find_model
-from ratcot.store import annotations, documents, runs
+from ratcot.store import annotations, documents, runs, search
+from ratcot.worker import evaluating
 from ratcot.worker.context import JobContext
 from ratcot.worker.examples import consensus_method, make_examples
-from ratcot.worker.features import open_features
+from ratcot.worker.features import Features, open_features
 from ratcot.worker.recording import Recorder
 from ratcot.worker.translating import with_translations
 
@@ -35,7 +41,8 @@ def run(context: JobContext, request: TrainRequest) -> None:
         answers = list(annotations.counted(workspace, study))
         views = documents.translation_keys(workspace, study)
     plan = plan_run(texts, answers, study.labels, request)
-    preset = request.resolve(pairs=all(document.source.sentence_count == 2 for document in texts))
+    pairs = all(document.source.sentence_count == 2 for document in texts)
+    preset = request.resolve(pairs=pairs)
     progress.device(describe_device(device))
     for notice in plan.notices:
         progress.notice(notice)
@@ -54,20 +61,34 @@ def run(context: JobContext, request: TrainRequest) -> None:
         "encoder": {"name": features.encoder.model.name, "revision": features.encoder.model.revision},
         "consensus_method": consensus_method(context) if plan.voted else None,
         "device": describe_device(device),
+        "pairs": pairs,
+        "labels": study.labels,
         "sizes": {"labelled": len(data[0].labelled), "pool": len(data[0].pool)}
         | {split: sum(plan.splits[i] == split for i in examples) for split in ("val", "test")},
     }
     scored = {i: example.label for i, example in examples.items() if plan.splits[i] != "train"}
     seen = [RunDocument(d, alignments[d.id], plan.splits[d.id], scored.get(d.id)) for d in texts]
     key = runs.begin(workspace, study, context.job, settings, seen, views)
+    search.index_new_views(workspace)
     recorder = Recorder(context, key, plan.splits, examples, preset.rounds.count)
     by_id = {document.id: document for document in texts}
     progress.stage("Training", request.seeds)
     for seed in range(request.seeds):
+        for view, rival in product(VIEWS, RIVALS):
+            labels = _rival(rival, {d.id: d.views()[view] for d in texts}, features, data[seed], list(scored))
+            recorder.record_rival(Checkpoint(rival, study.languages[view], seed, 0), labels)
         new_learner = partial(features.learner, by_id, study.labels, preset.network, preset.fit, seed)
         report = part_of(progress.reach, seed, 1)
         for trained in Experiment(data[seed], new_learner, plan.arms, preset.rounds, report).run():
             recorder.record(seed, trained)
+    evaluating.measure(context, key)
+
+
+def _rival(name: str, views: Mapping[str, View], features: Features, data: Data, asked: list[str]) -> dict[str, str]:
+    def mean_vector(identifier: str) -> Floats:
+        return features.word_vectors(views[identifier]).mean(axis=0, dtype=np.float32)
+
+    return rival_labels(name, views, mean_vector, data.labelled, data.validation, asked)
 
 
 def _data(plan: Plan, seed: int, examples: Mapping[str, Example], alignments: Mapping[str, Alignment]) -> Data:

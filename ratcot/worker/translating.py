@@ -41,7 +41,7 @@ def with_translations(
     if name is None and all(document.translation for document in texts):
         return list(texts)
     progress.stage("Fetching the translator")
-    model = find_translator(name, study.languages, progress)
+    model = find_translator(name, study.languages, progress.notice)
     todo = [d for d in texts if not d.translation or (name and d.translation.translator not in (None, str(model)))]
     done = {}
     for shard in _translate(workspace, study, todo, model, device, progress) if todo else ():

@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import IO, Any
 
-from ratcot.core.arrays import listed
 from ratcot.core.documents import Annotation, Document
 from ratcot.core.errors import RatcotError
-from ratcot.core.runs import Run
 from ratcot.core.settings import require_one_of
 from ratcot.core.study import Study
-from ratcot.formats import json_rows, native, writing
+from ratcot.formats import json_rows, native, predictions, writing
 from ratcot.formats.columns import NATIVE_FIELDS
 from ratcot.formats.writing import FILE_FORMATS, TOOL_FORMATS
 from ratcot.store import annotations, browsing, documents, runs
@@ -19,6 +17,7 @@ from ratcot.store.database import Workspace
 from ratcot.workspace.consensus_rows import consensus_rows, worker_rows
 from ratcot.workspace.monitoring import payment_rows, skip_rows
 from ratcot.workspace.results import run_view
+from ratcot.workspace.runs import finished_run, get_evaluation
 
 Rows = Iterator[dict[str, Any]]
 
@@ -114,34 +113,21 @@ def _annotations(workspace: Workspace, study: Study) -> Rows:
 
 
 def _metrics(workspace: Workspace, study: Study) -> Rows:
-    for score in runs.scores(workspace, _newest_run(workspace, study).key):
+    for score in runs.scores(workspace, finished_run(workspace, study).key):
         yield vars(score.checkpoint) | {"split": score.split, "f1": score.f1, "selected": score.selected}
 
 
 def _predictions(workspace: Workspace, study: Study) -> Rows:
-    run = _newest_run(workspace, study).key
+    run = finished_run(workspace, study).key
     for identifier in runs.document_ids(workspace, run, "test"):
         found = run_view(workspace, study, run, identifier, only_selected=True)
         assert found is not None
-        words = {view.language: view.words() for view in found[0].document.views()}
-        for stored in found[1]:
-            prediction = stored.prediction
-            yield {
-                "id": identifier,
-                **vars(stored.checkpoint),
-                "label": prediction.label,
-                "probabilities": prediction.probabilities,
-                "sentence_attention": listed(prediction.attention.sentences),
-                "word_attention": [listed(weights) for weights in prediction.attention.words_by_sentence()],
-                "words": words[stored.checkpoint.language],
-            }
+        views = {view.language: view for view in found[0].document.views()}
+        yield from (predictions.to_row(stored, views[stored.checkpoint.language]) for stored in found[1])
 
 
-def _newest_run(workspace: Workspace, study: Study) -> Run:
-    for run in runs.newest_first(workspace, study):
-        if run.state == "done":
-            return run
-    raise RatcotError("There is no finished run yet. Train on the Train page, or with `ratcot train`.")
+def _figures(workspace: Workspace, study: Study) -> Rows:
+    return map(vars, get_evaluation(workspace, finished_run(workspace, study)).figures)
 
 
 EXPORTS: dict[str, Callable[[Workspace, Study], Rows]] = {
@@ -151,6 +137,7 @@ EXPORTS: dict[str, Callable[[Workspace, Study], Rows]] = {
     "workers": worker_rows,
     "metrics": _metrics,
     "predictions": _predictions,
+    "figures": _figures,
     "payments": payment_rows,
     "skips": skip_rows,
 }

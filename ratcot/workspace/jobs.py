@@ -3,21 +3,26 @@
 from dataclasses import asdict
 
 from ratcot.core.errors import RatcotError
-from ratcot.core.jobs import Job, JobKind, TranslateRequest
+from ratcot.core.jobs import EvaluateRequest, Job, JobKind, TranslateRequest
 from ratcot.core.settings import InferRequest, TrainRequest
 from ratcot.core.study import Study
 from ratcot.cotraining.plan import plan_run
 from ratcot.crowd.votes import NO_ANNOTATIONS
 from ratcot.store import annotations, documents, jobs, studies
 from ratcot.store.database import Workspace
+from ratcot.workspace.runs import finished_run, selected_networks
 
-Request = InferRequest | TrainRequest | TranslateRequest
+Request = InferRequest | TrainRequest | TranslateRequest | EvaluateRequest
 
 
 def check_request(workspace: Workspace, study: Study, request: Request) -> JobKind:
     """Raises what the job would, as far as that can be known without a model."""
     if isinstance(request, TranslateRequest):
         return "translate"
+    if isinstance(request, EvaluateRequest):
+        run = finished_run(workspace, study, request.run)
+        selected_networks(workspace, study, run, request.arm, request.language, request.seed)
+        return "evaluate"
     answers = annotations.counted(workspace, study)
     if isinstance(request, TrainRequest):
         plan_run(list(documents.in_order(workspace, study)), answers, study.labels, request)

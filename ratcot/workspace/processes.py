@@ -3,8 +3,11 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
+
+import psutil
 
 from ratcot.store.database import Workspace
 
@@ -12,14 +15,23 @@ from ratcot.store.database import Workspace
 def start_worker(workspace: Workspace, *task: object, log: IO[bytes] | None = None) -> subprocess.Popen[bytes]:
     """The worker, or the process for one `task` (see `ratcot.worker.__main__`). It ends when this process does."""
     arguments = map(str, (os.getpid(), *task))
+    return _start(workspace, "ratcot.worker", *arguments, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+
+
+def start_trying(workspace: Workspace) -> subprocess.Popen[bytes]:
+    """The process that reads new texts. It ends when its input does."""
+    return _start(workspace, "ratcot.worker.trying", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+
+def give_way() -> None:
+    """Lower this process's priority, so that annotators come first. Call it before any thread starts."""
+    with suppress(psutil.AccessDenied):  # it is lower already
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19))
+
+
+def _start(workspace: Workspace, module: str, *arguments: str, **streams: Any) -> subprocess.Popen[bytes]:
     environment = os.environ | {"RATCOT_HOME": str(workspace.folder)}
     root = Path(__file__).parents[2]
     if (root / "app.py").is_file():  # a checkout runs its own code, installed or not
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(root), os.environ.get("PYTHONPATH")]))
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "ratcot.worker", *arguments],
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        stdout=log,
-        stderr=log,
-    )
+    return subprocess.Popen([sys.executable, "-P", "-m", module, *arguments], env=environment, **streams)

@@ -1,12 +1,16 @@
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
 
+from ratcot.charts.confusion import confusion_table
 from ratcot.charts.curves import f1_curves
-from ratcot.charts.heatmap import attention_heatmap
+from ratcot.charts.heatmap import attention_heatmap, network_column, partings
+from ratcot.charts.links import link_matrix
 from ratcot.charts.marks import marks_table
 from ratcot.charts.rationales import human_rationales
 from ratcot.core.documents import Annotation, Translation, View
+from ratcot.core.evaluation import Confusion
 from ratcot.core.learning import Alignment, Attention, Prediction
 from ratcot.core.runs import Checkpoint, RunDocument, Score, StoredPrediction
 from tests.samples import MARKUP, document
@@ -27,7 +31,7 @@ class Page(HTMLParser):
         self.text += data
 
 
-def heatmap(review, links, label="good"):
+def seen_with(review, links, label="good"):
     stored = []
     for view in review.views():
         lengths = view.sentence_lengths
@@ -35,8 +39,13 @@ def heatmap(review, links, label="good"):
         prediction = Prediction(review.id, {label: 0.9, "bad": 0.1}, attention)
         stored.append(StoredPrediction(Checkpoint("vanilla", view.language, 0, 1), prediction, True, label))
     alignment = Alignment(np.array(links), *(view.sentence_lengths for view in review.views()))
-    seen = RunDocument(review, alignment, "test", "bad")
-    return Page(attention_heatmap(seen, stored, human_rationales(review, [], None).get("Gold")))
+    return RunDocument(review, alignment, "test", "bad"), stored
+
+
+def heatmap(review, links, label="good", answers=()):
+    seen, stored = seen_with(review, links, label)
+    human = [None, *human_rationales(seen, answers, None).values()][-1]
+    return Page(attention_heatmap(seen, [network_column(seen, item) for item in stored], human))
 
 
 def test_a_gold_span_reaches_the_french_through_the_links():
@@ -52,7 +61,8 @@ def test_markup_in_texts_labels_and_names_stays_text():
     french = Translation(View.from_sentences("fr", [MARKUP, "Oui"]))
     review = document(MARKUP, [MARKUP, "Yes"], translation=french, label=MARKUP, tokenized=True)
     for page, times in (
-        (heatmap(review, [(0, 0)], label=MARKUP), 6),
+        (heatmap(review, [(0, 0)], MARKUP, [Annotation(MARKUP, MARKUP, MARKUP, (0,))]), 8),
+        (Page(confusion_table(Confusion("vanilla", "en", 0, [[1]]), [MARKUP], lambda *_: MARKUP)), 2),
         (Page(marks_table(review, [Annotation(MARKUP, MARKUP, MARKUP, (0,))], None)), 5),
     ):
         assert "img" not in page.tags
@@ -61,7 +71,30 @@ def test_markup_in_texts_labels_and_names_stays_text():
 
 def test_votes_count_only_annotators_who_were_asked_for_marks():
     answers = [Annotation("a", str(i), "x", marks) for i, marks in enumerate([(0,), (0, 1), None])]
-    assert human_rationales(document("a", ["A.", "B."]), answers, None)["Votes"].sentences.tolist() == [1, 0.5]
+    answers.append(Annotation("a", "excluded", "x", (1,), excluded=True))
+    review = document("a", ["A.", "B."], translation=Translation(View.from_sentences("fr", ["A.", "B."])))
+    rationales = human_rationales(seen_with(review, [(0, 0)])[0], answers, None)
+    assert {name: r.scores.tolist() for name, r in rationales.items()} == {
+        "Votes": [1, 0.5],
+        "By 0": [1, 0],
+        "By 1": [1, 1],
+    }
+
+
+def test_a_sentence_stands_out_only_where_the_model_and_people_clearly_differ():
+    attention, marked = np.array([0.4, 0.05, 0.25, 0.2, 0.1]), np.array([False, True, False, True, False])
+    assert partings(attention, marked) == ["◆ model only", "◇ people only", "", "", ""]
+    assert partings(attention, marked & False) == [""] * 5
+
+
+def test_the_matrix_shows_one_sentences_links_with_its_words_as_text():
+    french = Translation(View.from_sentences("fr", ["Oui", "voiture rouge"]))
+    review = document("a", ["Yes yes", "<b>red</b> car"], translation=french, tokenized=True)
+    review = replace(review, source=View.from_sentences("en", review.source.sentences(), tokenized=True))
+    seen, stored = seen_with(review, [(0, 0), (2, 2), (3, 1)])
+    figure = link_matrix(seen, tuple(item.prediction.attention for item in stored), 1)
+    assert (figure.data[2].y, figure.data[2].x) == ((0, 1), (1, 0))
+    assert figure.layout.yaxis3.ticktext == ("&lt;b&gt;red&lt;/b&gt;", "car")
 
 
 def test_curves_average_seeds_and_draw_baselines_level():

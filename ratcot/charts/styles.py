@@ -1,0 +1,41 @@
+"""How each arm, rival and baseline looks in every chart."""
+
+from html import escape
+from typing import NamedTuple
+
+from ratcot.core.evaluation import ANNOTATOR, ANNOTATOR_AGAINST_OTHERS, RANDOM, UNIFORM, at_random
+from ratcot.core.runs import MEAN_VECTOR, TFIDF
+from ratcot.core.settings import ARMS
+
+
+class Style(NamedTuple):
+    colour: str  # red, green, blue
+    dash: str
+    symbol: str
+
+
+# Okabe and Ito's colours for colour-blind readers. The dash and the marker say the same again.
+_STYLES = {
+    "partial": Style("213, 94, 0", "dot", "triangle-up"),
+    "full": Style("0, 158, 115", "dash", "diamond"),
+    "vanilla": Style("230, 159, 0", "solid", "square"),
+    "rationalized": Style("35, 135, 210", "solid", "circle"),
+    TFIDF: Style("204, 121, 167", "dashdot", "x"),
+    MEAN_VECTOR: Style("140, 140, 140", "longdash", "cross"),
+    ANNOTATOR: Style("204, 121, 167", "dashdot", "star"),
+    ANNOTATOR_AGAINST_OTHERS: Style("204, 121, 167", "longdashdot", "star-open"),
+}
+_BASELINE = Style("140, 140, 140", "longdash", "circle-open")
+SYSTEMS = (
+    *(name for arm in ARMS for name in (arm, at_random(arm))),
+    *(TFIDF, MEAN_VECTOR, UNIFORM, RANDOM, ANNOTATOR, ANNOTATOR_AGAINST_OTHERS),
+)
+
+
+def style_of(system: str) -> Style:
+    return _STYLES.get(system, _BASELINE)
+
+
+def plain(text: str) -> str:
+    """Plotly reads a little HTML in its labels, and knows no entity for quotes."""
+    return escape(text, quote=False)

@@ -1,0 +1,45 @@
+"""Faithfulness: the networks read each test document again, without their rationale and with it alone."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from ratcot.core.arrays import Bools, segments
+from ratcot.core.documents import View
+from ratcot.core.evaluation import Cut, Erased
+from ratcot.core.runs import Checkpoint, StoredPrediction
+from ratcot.metrics.rationales import hard_rationale
+from ratcot.worker.models import RunModels, joined
+
+Words = tuple[str, ...]
+
+
+def erase(
+    models: RunModels, view: View, stored: Sequence[StoredPrediction], cut: Cut, number: int
+) -> dict[Checkpoint, Erased]:
+    """For networks of this view. The random words depend on the document's `number` alone."""
+    texts = {}
+    for item in stored:
+        attention = item.prediction.attention
+        hard, random = hard_rationale(attention, cut), np.random.default_rng(number)
+        if cut.unit == "words":
+            drawn = np.isin(np.arange(len(hard)), random.permutation(len(hard))[: hard.sum()])
+        else:
+            drawn = hard_rationale(replace(attention, sentences=random.random(view.sentence_count)), cut)
+        texts[item.checkpoint] = [_kept(view, kept) for kept in (~hard, hard, ~drawn, drawn)]
+    # Words in a sentence shape each other's vectors, so what is left is encoded again.
+    distinct = list(dict.fromkeys(sentence for four in texts.values() for text in four for sentence in text))
+    vectors = {s: encoded.word_vectors for s, encoded in zip(distinct, models.encoder.encode(distinct), strict=True)}
+    erased = {}
+    for checkpoint, four in texts.items():
+        encoded = {str(index): joined([vectors[sentence] for sentence in text]) for index, text in enumerate(four)}
+        erased[checkpoint] = Erased(*(prediction.probabilities for prediction in models.predict(checkpoint, encoded)))
+    return erased
+
+
+def _kept(view: View, kept: Bools) -> list[Words]:
+    """A text with nothing left is one unknown word, since attention needs somewhere to go."""
+    pairs = zip(view.words(), segments(kept, view.sentence_lengths), strict=True)
+    return [tuple(compress(words, chosen)) for words, chosen in pairs if chosen.any()] or [("",)]

@@ -1,0 +1,92 @@
+"""A finished run's encoder and networks, loaded again to read text that the run never saw."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import torch
+
+from ratcot.core.arrays import Floats, Ints
+from ratcot.core.documents import Document
+from ratcot.core.errors import RatcotError
+from ratcot.core.learning import Alignment, Prediction
+from ratcot.core.runs import Checkpoint, Run, RunDocument, StoredPrediction
+from ratcot.core.settings import FitSettings
+from ratcot.core.study import Study
+from ratcot.neural.aligner import link_document
+from ratcot.neural.devices import fast_precision
+from ratcot.neural.encoder import Encoder
+from ratcot.neural.hub import find_model
+from ratcot.neural.learner import HanLearner
+from ratcot.neural.translator import Translator, find_translator
+from ratcot.store import runs
+from ratcot.store.database import Workspace
+
+Encoded = tuple[Floats, Ints]  # a text's word vectors, and the lengths of its sentences
+
+
+def joined(sentences: Sequence[Floats]) -> Encoded:
+    return np.concatenate(sentences), np.array([len(vectors) for vectors in sentences])
+
+
+class RunModels:
+    def __init__(self, workspace: Workspace, study: Study, run: Run, device: torch.device) -> None:
+        self._workspace, self._study, self._run, self._device = workspace, study, run, device
+        self.notices: list[str] = []
+        wanted = run.settings["encoder"]
+        model = find_model(wanted["name"], wanted["revision"])
+        if model.revision != wanted["revision"]:
+            raise RatcotError(f"The encoder in {model.name} has changed since this run. Restore it, or train again.")
+        self.encoder = Encoder(model, run.settings["feature_layers"], device, fast_precision(device))
+        self._texts: dict[str, Encoded] = {}
+        self._networks: dict[Checkpoint, HanLearner] = {}
+
+    def predict(self, checkpoint: Checkpoint, texts: Mapping[str, Encoded]) -> list[Prediction]:
+        """`checkpoint` must be one that validation chose."""
+        if checkpoint not in self._networks:
+            settings, features = self._run.settings, self.encoder.features
+            fit = FitSettings(**settings["fit"])
+            outputs = [str(index) for index in range(len(settings["labels"]))]
+            network = HanLearner(self._text, features, outputs, settings["network"], fit, self._device, 0)
+            network.load(runs.network_file(self._workspace, self._study, self._run.key, checkpoint))
+            self._networks[checkpoint] = network
+        self._texts = dict(texts)
+        return [self._named(prediction) for prediction in self._networks[checkpoint].predict(list(texts))]
+
+    def read(
+        self, documents: Sequence[Document], checkpoints: Sequence[Checkpoint]
+    ) -> list[tuple[RunDocument, list[StoredPrediction]]]:
+        """Translate, encode and align new documents, and predict in both views. The source's network comes first."""
+        lacking = [document.source for document in documents if document.translation is None]
+        translations = iter(self._translator.translate(lacking) if lacking else ())
+        documents = [d if d.translation else replace(d, translation=next(translations)) for d in documents]
+        encoded = iter(self.encoder.encode([words for d in documents for view in d.views() for words in view.words()]))
+        results = []
+        for document in documents:
+            sides = [[next(encoded) for _ in range(view.sentence_count)] for view in document.views()]
+            alignment = Alignment(link_document(*sides), *(view.sentence_lengths for view in document.views()))
+            stored = []
+            for checkpoint, side in zip(checkpoints, sides, strict=True):
+                (prediction,) = self.predict(checkpoint, {document.id: joined([s.word_vectors for s in side])})
+                stored.append(StoredPrediction(checkpoint, prediction, True))
+            results.append((RunDocument(document, alignment, "new", None), stored))
+        return results
+
+    def _named(self, prediction: Prediction) -> Prediction:
+        """Where labels were merged after the run, two outputs have one name."""
+        probabilities = dict.fromkeys(self._study.labels, 0.0)
+        for label, probability in zip(self._run.settings["labels"], prediction.probabilities.values(), strict=True):
+            probabilities[label] += probability
+        return replace(prediction, probabilities=probabilities)
+
+    def _text(self, name: str) -> Encoded:
+        return self._texts[name]
+
+    @cached_property
+    def _translator(self) -> Translator:
+        """The one that translated for the run, or the usual one if all its translations were supplied."""
+        used = [name.rpartition("@")[0] for name in self._run.settings["translators"] if "@" in name]
+        name = self._run.settings["request"]["translator"] or next(iter(used), None)
+        model = find_translator(name, self._study.languages, self.notices.append)
+        return Translator(model, self._study.languages, self._workspace.cache_folder, self._device)

@@ -1,0 +1,64 @@
+"""Find a run's documents, and load one with all that can be drawn over it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ratcot.charts.rationales import Rationale, human_rationales
+from ratcot.core.runs import Listing, RunDocument, StoredPrediction
+from ratcot.core.study import Study
+from ratcot.store import evaluations, predictions, runs, search
+from ratcot.store.database import Workspace
+from ratcot.workspace.results import crowd_view, run_view
+
+MOST_FOUND = 200
+ALL, TAUGHT = "all", "taught"  # the two kinds of listing that need no evaluation
+
+is_measured = evaluations.is_measured
+
+
+@dataclass(frozen=True, eq=False)
+class Explored:
+    seen: RunDocument
+    predictions: list[StoredPrediction]
+    rationales: dict[str, Rationale]
+
+    def of(self, arm: str, seed: int, language: str, round_number: int | None = None) -> StoredPrediction | None:
+        """Without a round, the one that validation chose, or until it has, the latest."""
+        own = [
+            p
+            for p in self.predictions
+            if (p.checkpoint.arm, p.checkpoint.seed, p.checkpoint.language) == (arm, seed, language)
+        ]
+        if round_number is not None:
+            return next((p for p in own if p.checkpoint.round == round_number), None)
+        return max(own, key=lambda p: (p.selected, p.checkpoint.round), default=None)
+
+
+def explore(workspace: Workspace, study: Study, run: int, identifier: str) -> Explored | None:
+    found = run_view(workspace, study, run, identifier)
+    if found is None:
+        return None
+    crowd = crowd_view(workspace, study, found[0].document)
+    return Explored(*found, human_rationales(found[0], crowd.annotations, crowd.consensus))
+
+
+def find_documents(workspace: Workspace, study: Study, run: int, listing: Listing, query: str = "") -> list[str]:
+    """The ids of the first documents of a listing that have the query's words. An exact id is found in any listing."""
+    query = query.strip()
+    if listing.kind == ALL and not query:
+        return runs.document_ids(workspace, run, listing.split, MOST_FOUND)
+    if listing.kind == ALL:
+        keys = search.matching(workspace, run, listing.split, query, MOST_FOUND)
+    else:
+        if listing.kind == TAUGHT:
+            listed = np.array(
+                predictions.pseudo_labelled(workspace, run, listing.arm, listing.seed, -1 if query else MOST_FOUND)
+            )
+        else:
+            listed = evaluations.listed(workspace, run, listing)
+        if query:
+            listed = listed[np.isin(listed, search.matching(workspace, run, listing.split, query))]
+        keys = listed[:MOST_FOUND].tolist()
+    named = [query] if query and runs.document(workspace, study, run, query) else []
+    return list(dict.fromkeys(named + runs.ids_of(workspace, keys)))

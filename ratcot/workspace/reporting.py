@@ -1,0 +1,49 @@
+"""A run's figures, to read and to take away."""
+
+from collections.abc import Sequence
+
+from ratcot.charts import tables
+from ratcot.charts.heatmap import attention_heatmap, network_column
+from ratcot.charts.report import report_html
+from ratcot.core.errors import RatcotError
+from ratcot.core.evaluation import Evaluation
+from ratcot.core.runs import Listing, Run
+from ratcot.core.study import Study
+from ratcot.store import runs
+from ratcot.store.database import Workspace
+from ratcot.workspace.exploring import ALL, explore, find_documents
+from ratcot.workspace.runs import get_evaluation, selected_networks
+
+
+def named_tables(study: Study, evaluation: Evaluation) -> dict[str, tables.Table]:
+    """Those that this run has. Plausibility is against gold where there is gold, else the crowd."""
+    found: dict[str, tables.Table] = {}
+    for group, reference in tables.sections(evaluation):
+        name = group if group not in found else f"{group}-{reference}"
+        found[name] = tables.figures_table(evaluation, group, reference, study.languages)
+    if pair := tables.usual_pair(evaluation):
+        found["differences"] = tables.differences_table(evaluation, *pair, study.languages)
+    return found
+
+
+def telling_documents(workspace: Workspace, study: Study, run: Run) -> list[str]:
+    """The first test document, and the first of each kind of trouble."""
+    network = selected_networks(workspace, study, run)[0]
+    listings = (Listing(network.arm, network.seed, "test", kind) for kind in (ALL, "wrong", "wrong-reasons"))
+    return list(
+        dict.fromkeys(i for listing in listings for i in find_documents(workspace, study, run.key, listing)[:1])
+    )
+
+
+def report(workspace: Workspace, study: Study, run: Run, identifiers: Sequence[str] | None = None) -> str:
+    """Its heatmaps are those of the last arm and the first seed."""
+    evaluation, network = get_evaluation(workspace, run), selected_networks(workspace, study, run)[0]
+    heatmaps = {}
+    for identifier in telling_documents(workspace, study, run) if identifiers is None else identifiers:
+        found = explore(workspace, study, run.key, identifier)
+        if found is None:
+            raise RatcotError(f"Run {run.number} saw no document {identifier!r}. Check the id.")
+        stored = (found.of(network.arm, network.seed, language) for language in study.languages)
+        columns = [network_column(found.seen, item) for item in stored if item]
+        heatmaps[identifier] = attention_heatmap(found.seen, columns, next(iter(found.rationales.values()), None))
+    return report_html(study, run, runs.scores(workspace, run.key), evaluation, heatmaps)

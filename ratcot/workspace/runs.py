@@ -1,0 +1,55 @@
+"""Choose a run, and networks within it."""
+
+from ratcot.core.errors import RatcotError
+from ratcot.core.evaluation import Evaluation
+from ratcot.core.runs import Checkpoint, Run
+from ratcot.core.settings import ARMS
+from ratcot.core.study import Study
+from ratcot.store import evaluations, runs
+from ratcot.store.database import Workspace
+
+find_evaluation = evaluations.find
+
+
+def finished_run(workspace: Workspace, study: Study, number: int | None = None) -> Run:
+    """The run with that number, or the newest."""
+    finished = [run for run in runs.newest_first(workspace, study) if run.state == "done"]
+    if not finished:
+        raise RatcotError("There is no finished run yet. Train on the Train page, or with `ratcot train`.")
+    for run in finished:
+        if number in (None, run.number):
+            return run
+    raise RatcotError(f"There is no finished run {number}. Choose from {', '.join(str(r.number) for r in finished)}.")
+
+
+def selected_networks(
+    workspace: Workspace,
+    study: Study,
+    run: Run,
+    arm: str | None = None,
+    language: str | None = None,
+    seed: int | None = None,
+) -> list[Checkpoint]:
+    """Those that validation chose, and that fit what is given. The last arm comes first, and the source."""
+    found = {s.checkpoint for s in runs.scores(workspace, run.key) if s.selected and s.checkpoint.arm in ARMS}
+    for field, wanted in (("arm", arm), ("language", language), ("seed", seed)):
+        known = sorted({getattr(checkpoint, field) for checkpoint in found})
+        if wanted is not None and wanted not in known:
+            raise RatcotError(f"Run {run.number} has no {field} {wanted!r}. Choose from {', '.join(map(str, known))}.")
+        found = {checkpoint for checkpoint in found if wanted in (None, getattr(checkpoint, field))}
+    return sorted(found, key=lambda c: (-ARMS.index(c.arm), c.seed, study.languages.index(c.language)))
+
+
+def get_evaluation(workspace: Workspace, run: Run) -> Evaluation:
+    evaluation = evaluations.find(workspace, run.key)
+    if evaluation is None:
+        raise RatcotError(
+            f"Run {run.number} has no figures now. Measure it on the Compare page, or with `ratcot evaluate`."
+        )
+    return evaluation
+
+
+def is_erased(workspace: Workspace, run: Run, network: Checkpoint) -> bool:
+    """Whether this network's faithfulness is measured."""
+    evaluation = evaluations.find(workspace, run.key)
+    return evaluation is not None and network in evaluations.fully_erased(workspace, run.key, evaluation.cut)

@@ -1,0 +1,49 @@
+"""One small run of the real networks, trained once and copied for each test."""
+
+import shutil
+
+import pytest
+
+from ratcot.store.database import Workspace
+from ratcot.workspace.studies import get_study
+from tests.commands import ratcot
+from tests.samples import review_rows, write_rows
+
+
+def rows():
+    """Gold spans on the first two words of each rationale sentence, and two simulated annotators who differ."""
+    made = review_rows(48)
+    for number, row in enumerate(made):
+        marks, text = row.pop("rationale_sentences"), "\n".join(row["sentences"])
+        firsts = [(text.index(row["sentences"][i]), " ".join(row["sentences"][i].split()[:2])) for i in marks]
+        row["rationale_spans"] = [[start, start + len(words)] for start, words in firsts]
+        row["split"] = "test" if number < 12 else "val" if number < 18 else "train"
+        row["annotations"] = [
+            {"worker": "simulated 1", "label": row["label"], "rationale_sentences": marks},
+            {"worker": "simulated 2", "label": row["label"], "rationale_sentences": marks[:1]},
+        ]
+    made[0]["label"] = "positive"  # so that a network can be wrong
+    return made
+
+
+ROWS = rows()
+
+
+@pytest.fixture(scope="session")
+def trained_home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("trained") / "home"
+    for command in (
+        ("import", "reviews", write_rows(home.parent / "rows.jsonl", ROWS)),
+        ("train", "reviews", "--labelled", 0.5, "--seeds", 2, "--rounds", 2),
+    ):
+        result = ratcot(*command, RATCOT_HOME=str(home))
+        assert result.returncode == 0, result.stderr
+    return home
+
+
+@pytest.fixture
+def trained(trained_home, home):
+    """The workspace and its study."""
+    shutil.copytree(trained_home, home)
+    workspace = Workspace()
+    return workspace, get_study(workspace, "reviews")
