@@ -6,36 +6,22 @@ import streamlit as st
 
 from ratcot.core.study import language_name
 from ratcot.formats.writing import FILE_FORMATS, TOOL_FORMATS
-from ratcot.web import editing_widgets, job_widgets, navigation, session, text
-from ratcot.workspace import results
+from ratcot.web import editing_widgets, job_widgets, path_widgets, session, text
+from ratcot.workspace import exploring, results
 from ratcot.workspace.exporting import EXPORTS, export_bytes
 from ratcot.workspace.studies import study_counts
 
 study, workspace = session.researcher_study(), session.workspace()
 counts = study_counts(workspace, study)
 inference = results.newest_inference(workspace, study)
-finished = sum(run.state == "done" for run in results.study_runs(workspace, study))
+runs = [run for run in results.study_runs(workspace, study) if run.state == "done"]
+finished = len(runs)
 
 text.heading(study.name)
 text.note(f"Labels: {', '.join(study.labels)}. Views: {' and '.join(map(language_name, study.languages))}.")
 editing_widgets.show_outcome()
 
-simulated = f", {counts.simulated_annotations:,} of them simulated" if counts.simulated_annotations else ""
-steps = [
-    ("documents", "Add documents", counts.documents, f"{counts.documents:,} documents, {counts.with_gold:,} with gold"),
-    ("annotators", "Invite annotators", counts.annotations, f"{counts.annotations:,} annotations{simulated}"),
-    ("crowd", "Infer consensus", inference, f"Inferred by {inference.method}" if inference else "Not yet"),
-    ("train", "Train both views", finished, f"Finished runs: {finished}" if finished else "Not yet"),
-    ("explore", "Explore attention", finished, "Heatmaps are ready" if finished else "After training"),
-]
-with st.container(border=True, gap="xsmall"):
-    for number, (page, action, done, state) in enumerate(steps, start=1):
-        badge, link, summary = st.columns([1, 2.2, 4], vertical_alignment="center")
-        badge.badge(f"Step {number}", icon=":material/check:" if done else None, color="green" if done else "gray")
-        with link:
-            navigation.link_to(page, action)
-        summary.caption(state)
-
+path_widgets.show_path(counts, inference, finished)
 job_widgets.live(study, None, partial(job_widgets.show_unfinished, study))
 
 st.subheader("Download")
@@ -45,7 +31,13 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         "Format", formats, format_func=lambda name: formats[name].title, label_visibility="collapsed", width=200
     )
     pseudonyms = st.checkbox("Replace annotators' names with pseudonyms")
-available = {"documents": counts.documents, "consensus": inference, "metrics": finished, "predictions": finished}
+available: dict[str, object] = {
+    "documents": counts.documents,
+    "consensus": inference,
+    "metrics": finished,
+    "predictions": finished,
+}
+available["figures"] = runs and exploring.is_measured(workspace, runs[0].key)
 with st.container(horizontal=True):
     for what in ["annotations"] if chosen in TOOL_FORMATS else EXPORTS:
         st.download_button(

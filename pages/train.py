@@ -19,7 +19,7 @@ def show(jobs: list[Job]) -> None:
         job_widgets.show_unfinished(study, jobs)
     if runs := results.study_runs(workspace, study):
         run_widgets.show_scores(study, runs)
-        navigation.link_to("explore", "Next: explore the attention")
+        navigation.link_to("compare", "Next: compare the arms with each other and with people")
     elif not any(job.active for job in jobs):
         st.info("There is no run yet. **Start training** translates what is missing, then trains both languages.")
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import streamlit as st
 
 from ratcot.core.people import Person
-from ratcot.core.resources import APP_FOLDER
+from ratcot.core.resources import assets
 from ratcot.core.study import Study
 from ratcot.web import session
 from ratcot.workspace.assigning import browser_key
@@ -16,8 +16,7 @@ from ratcot.workspace.assigning import browser_key
 @cache
 def _component(name: str) -> Any:
     """Streamlit takes one text of each kind, so a component's files are joined."""
-    files = (sorted((APP_FOLDER / "assets").glob(f"{name}*.{kind}")) for kind in ("html", "css", "js"))
-    html, css, js = ("\n".join(path.read_text("utf-8") for path in paths) or None for paths in files)
+    html, css, js = assets(f"{name}.html"), assets(f"{name}.css", "meter.css"), assets(f"{name}*.js")
     return st.components.v2.component(f"ratcot_{name}", html=html, css=css, js=js)
 
 
@@ -33,6 +32,11 @@ def annotation_form(study: Study, person: Person) -> None:
     _component("annotate")(data=data, key=f"annotate-{uid}")
 
 
-def heatmap(html: str, key: str) -> None:
+def attention(html: str) -> None:
     """`html` must come from `ratcot.charts.heatmap`, which escapes all text."""
-    _component("heatmap")(data={"html": html}, key=key)
+    _component("attention")(data={"html": html}, key="attention")
+
+
+def marks(html: str, key: str) -> None:
+    """`html` must come from `ratcot.charts.marks`, which escapes all text."""
+    _component("marks")(data={"html": html}, key=key)

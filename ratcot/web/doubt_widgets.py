@@ -88,7 +88,7 @@ def show_document(study: Study, inference: Inference, doubts: Doubts) -> None:
         return
     consensus = consensus_report.of_document(workspace, study, chosen, inference.method)
     annotations = results.crowd_view(workspace, study, document).annotations
-    components.heatmap(marks_table(document, annotations, consensus, settled=chosen in doubts.settled), "marks")
+    components.marks(marks_table(document, annotations, consensus, settled=chosen in doubts.settled), "marks")
     _show_settling(study, document, consensus, settled=chosen in doubts.settled)
 
 

@@ -11,7 +11,7 @@ from ratcot.web import session, text
 from ratcot.workspace.jobs import cancel_job, study_jobs
 
 _REFRESH_SECONDS = 1.5
-_NAMES = {"train": "Training", "translate": "Translation"}
+_NAMES = {"train": "Training", "translate": "Translation", "evaluate": "Measuring"}
 
 
 def when(moment: float) -> str:

@@ -6,19 +6,19 @@ from html import escape
 import streamlit as st
 
 from ratcot.core.study import Study, language_name
-from ratcot.web import addresses, session, text
+from ratcot.web import server_address, session, text
 from ratcot.web.job_widgets import when
 from ratcot.workspace import inviting
 
 
 def address_input() -> str:
-    return st.text_input("Server's address", addresses.address_for_others(), help="As the invited will reach it.")
+    return st.text_input("Server's address", server_address.address_for_others(), help="As the invited will reach it.")
 
 
 def show_new_link(link: str, message: str, *, qr: bool = False) -> None:
     text.message("success", f"{message} It is shown only now, because only its hash is stored.")
     st.code(link, language=None, wrap_lines=True)
-    if addresses.is_local(link):
+    if server_address.is_local(link):
         st.warning("This link works only on the server's own machine.\n\nFor others, start it with `--host 0.0.0.0`.")
     if qr:
         image = inviting.qr_code(link)

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from ratcot.core.errors import NotAllowed, NotOpen, NotSignedIn, RatcotError, Stale
-from ratcot.core.resources import APP_FOLDER
+from ratcot.core.resources import assets
 
 _LONGEST_BODY = 1 << 20
 # With `no-referrer`, browsers would send a form's Origin as "null".
@@ -20,7 +20,7 @@ Endpoint = Callable[[Request], Awaitable[Response]]
 
 def plain_page(html: str, status: int = 200) -> HTMLResponse:
     """All text in `html` must be escaped."""
-    frame = Template((APP_FOLDER / "assets" / "plain.html").read_text("utf-8"))
+    frame = Template(assets("plain.html"))
     return HTMLResponse(frame.substitute(content=html), status)
 
 

@@ -2,12 +2,14 @@
 
 import streamlit as st
 
-from ratcot.charts.curves import f1_curves
+from ratcot.charts.curves import BANDS, f1_curves
 from ratcot.core.runs import Run
 from ratcot.core.settings import ARMS, LABEL_SOURCES, PRESETS, TrainRequest
 from ratcot.core.study import Study, language_name
 from ratcot.metrics.summary import summarize
 from ratcot.web import session, text
+from ratcot.web.chart_widgets import show_chart
+from ratcot.web.choices import Choices
 from ratcot.web.job_widgets import when
 from ratcot.workspace import results
 
@@ -18,6 +20,7 @@ _ARMS_EXPLAINED = (
     "In **vanilla** co-training each language labels documents for the other; **rationalized** passes on its "
     "attention too."
 )
+_RIVALS_EXPLAINED = "**Tfidf** and **mean-vector** are linear rivals, with the same labels as partial."
 
 
 def training_form() -> TrainRequest | None:
@@ -58,17 +61,17 @@ def training_form() -> TrainRequest | None:
     )
 
 
-def choose_run(runs: list[Run]) -> Run:
-    """The newest by default, also when a newer one appears."""
-    names = {run.key: f"Run {run.number} · {run.settings['request']['preset']} · {when(run.created)}" for run in runs}
-    chosen = st.selectbox("Run", names, format_func=names.__getitem__, key=f"run-{runs[0].key}")
-    return next(run for run in runs if run.key == chosen)
+def choose_run(runs: list[Run], choices: Choices) -> Run:
+    """The newest by default."""
+    names = {run.number: f"{run.number} · {run.settings['request']['preset']} · {when(run.created)}" for run in runs}
+    chosen = choices.choice(st.selectbox, "Run", "run", names, format_func=names.get)
+    return next(run for run in runs if run.number == chosen)
 
 
 def show_scores(study: Study, runs: list[Run]) -> None:
     left, right = st.columns([2, 1], vertical_alignment="bottom")
     with left:
-        run = choose_run(runs)
+        run = choose_run(runs, Choices(f"train-{runs[0].key}"))  # anew when a newer run appears
     names = {"test": "Test", "val": "Validation"}
     split = right.radio("Scored on", names, format_func=names.__getitem__, horizontal=True)
     sizes, scores = run.settings["sizes"], results.run_scores(session.workspace(), run.key)
@@ -83,8 +86,8 @@ def show_scores(study: Study, runs: list[Run]) -> None:
         st.info("The curves appear when the first network is trained.")
         return
     figure = f1_curves(scores, study.languages, split, run.settings["rounds"]["count"])
-    st.plotly_chart(figure, key="curves", config={"displaylogo": False})
-    st.caption(f"{_ARMS_EXPLAINED} Lines are means over seeds, and bands reach from the worst seed to the best.")
+    show_chart(figure, "f1-by-round")
+    st.caption(f"{_ARMS_EXPLAINED} {_RIVALS_EXPLAINED} {BANDS}")
     rows = [
         result.cells() | {"Language": language_name(result.language)} for result in summarize(scores, study.languages)
     ]

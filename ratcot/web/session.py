@@ -8,6 +8,7 @@ from ratcot.core.people import Person
 from ratcot.core.study import Study
 from ratcot.workspace import access
 from ratcot.workspace.studies import Workspace, all_studies
+from ratcot.workspace.trying import WarmModels
 
 COOKIE = "ratcot_sign_in"
 _STUDY = "study"  # its key in the session, and its name in the address
@@ -16,6 +17,11 @@ _STUDY = "study"  # its key in the session, and its name in the address
 @cache
 def workspace() -> Workspace:
     return Workspace()
+
+
+@cache
+def warm_models() -> WarmModels:
+    return WarmModels(workspace())
 
 
 def person() -> Person | None:
@@ -49,7 +55,11 @@ def choose_study() -> bool:
         return False
     wanted = st.session_state.pop("next_study", None) or st.session_state.get(_STUDY) or st.query_params.get(_STUDY)
     st.session_state[_STUDY] = wanted if wanted in names else names[0]
-    st.query_params[_STUDY] = st.sidebar.selectbox("Study", names, key=_STUDY)
+    chosen = st.sidebar.selectbox("Study", names, key=_STUDY)
+    if _STUDY not in st.query_params:
+        st.query_params[_STUDY] = chosen
+    elif st.query_params[_STUDY] != chosen:
+        st.query_params.from_dict({_STUDY: chosen})  # the rest of the address was about another study
     return True
 
 

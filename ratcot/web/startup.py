@@ -14,7 +14,7 @@ import streamlit as st
 from streamlit.web import cli
 
 from ratcot.core.resources import APP_FOLDER
-from ratcot.web import addresses, session
+from ratcot.web import server_address, session
 from ratcot.workspace import inviting
 from ratcot.workspace.processes import start_worker
 
@@ -29,7 +29,7 @@ def launch(host: str, port: int, open_study: str | None, base_url: str | None) -
     if open_study:
         os.environ[_OPEN_STUDY] = open_study
     if base_url:
-        os.environ[addresses.BASE_URL] = base_url
+        os.environ[server_address.BASE_URL] = base_url
     arguments = ["run", str(APP_FOLDER / "app.py"), f"--server.address={host}", f"--server.port={port}"]
     # Invoked directly, since Streamlit's own entry point turns Ctrl+C into an error.
     with suppress(KeyboardInterrupt), cli.main.make_context("streamlit", arguments) as context:
@@ -45,6 +45,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     try:
         yield
     finally:
+        session.warm_models().stop()
         keeper.cancel()
         await asyncio.wait([keeper])
 
@@ -65,7 +66,7 @@ async def _keep_worker() -> None:
 
 
 def _announce() -> None:
-    link = inviting.researcher_link(session.workspace(), addresses.own_address())
+    link = inviting.researcher_link(session.workspace(), server_address.own_address())
     study = os.environ.get(_OPEN_STUDY)
     if study:
         link += f"&{urlencode({'study': study})}"

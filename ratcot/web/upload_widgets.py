@@ -210,7 +210,7 @@ def _contents(preview: ImportReport) -> None:
                 index = ids.index(st.selectbox("Document", ids, label_visibility="collapsed", width=260))
             document, annotations = shown[index]
             with st.container(height=280 if len(document.source.text) > 500 else "content", border=False):
-                components.heatmap(marks_table(document, annotations, None), "preview")
+                components.marks(marks_table(document, annotations, None), "preview")
 
 
 def _details(report: ImportReport) -> None:

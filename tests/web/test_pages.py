@@ -57,6 +57,8 @@ def test_empty_pages_say_how_to_fill_them_and_a_job_can_be_cancelled(home, works
         for name, hint, button, refusal in (
             ("annotate", "No document is waiting", None, None),
             ("explore", "no attention to show", None, None),
+            ("compare", "nothing to compare", None, None),
+            ("try_text", "no network to read", None, None),
             ("annotators", "No one is invited yet", None, None),
             ("jobs", "no jobs yet", None, None),
             ("crowd", "no consensus yet", "Infer consensus", "no annotations yet"),

@@ -100,7 +100,9 @@ def test_upload_annotate_infer_train_and_explore(home, workspace, visit, tmp_pat
         page = visit(server.link)
         go(page, "Train")
         expect(page.get_by_text("Training:").filter(has_text="left")).to_be_visible(**JOB)
-        expect(page.locator(".legendtext")).to_have_text(["partial", "vanilla", "rationalized"], **JOB)
+        expect(page.locator(".legendtext")).to_have_text(
+            ["partial", "vanilla", "rationalized", "tfidf", "mean-vector"], **JOB
+        )
         expect(page.get_by_role("button", name="Cancel")).to_have_count(0, **JOB)
         (run,) = results.study_runs(workspace, study)
         assert run.state == "done"
@@ -108,7 +110,7 @@ def test_upload_annotate_infer_train_and_explore(home, workspace, visit, tmp_pat
         expect(page.get_by_text(f"Device: {run.settings['device']}")).to_contain_text(run.settings["translators"][0])
 
         go(page, "Explore")
-        expect(page.locator("table.attention th", has_text="round")).to_contain_text(["English", "French"])
+        expect(page.locator(".attention th", has_text="round")).to_contain_text(["English", "French"])
         expect(page.locator("td[lang=fr] .word.marked").first).to_be_visible()
         page.locator('td[lang=en] .word:not([data-links=""])').first.hover()
         expect(page.locator("td[lang=fr] .word.lit").first).to_be_visible()

@@ -1,0 +1,48 @@
+"""A run's arms against each other, against people, and against chance."""
+
+from functools import partial
+
+import streamlit as st
+
+from ratcot.core.jobs import EvaluateRequest
+from ratcot.web import job_widgets, navigation, run_widgets, session
+from ratcot.web.choices import Choices
+from ratcot.web.compare_widgets import Comparison
+from ratcot.workspace import monitoring, results
+from ratcot.workspace.jobs import queue_job
+from ratcot.workspace.runs import find_evaluation
+
+SECTIONS = {
+    "labels": ("Labels", Comparison.labels),
+    "people": ("Against people", Comparison.plausibility),
+    "views": ("Between the languages", Comparison.views),
+    "faithfulness": ("Faithfulness", Comparison.faithfulness),
+    "take-away": ("Take it away", Comparison.take_away),
+}
+
+study, workspace, choices = session.researcher_study(), session.workspace(), Choices("compare")
+columns = st.columns([5, 3, 1.7], vertical_alignment="bottom")
+columns[0].title("Compare")
+runs = [run for run in results.study_runs(workspace, study) if run.state == "done"]
+if not runs:
+    st.info("There is nothing to compare until a run has finished.")
+    navigation.link_to("train", "Train both views")
+    job_widgets.live(study, "train", partial(job_widgets.show_unfinished, study))
+    st.stop()
+
+with columns[1]:
+    run = run_widgets.choose_run(runs, choices)
+if columns[2].button("Measure again", help="Against the rationales as they are now.", width="stretch"):
+    queue_job(workspace, study, EvaluateRequest(run.number))
+job_widgets.live(study, "evaluate", partial(job_widgets.show_unfinished, study))
+evaluation = find_evaluation(workspace, run.key)
+if evaluation is None:
+    st.info("This run's figures were dropped when a label was renamed. **Measure again** brings them back.")
+    st.stop()
+
+picker = partial(st.segmented_control, required=True, label_visibility="collapsed")
+section = choices.choice(picker, "Section", "section", SECTIONS, format_func=lambda name: SECTIONS[name][0])
+if section == "people" and evaluation.last_change != monitoring.last_change(workspace, study):
+    st.warning("The annotations have changed since these figures. **Measure again** counts them.")
+SECTIONS[section][1](Comparison(choices, study, run, evaluation))
+choices.write()

@@ -1,0 +1,43 @@
+"""Paste a text, and see what both networks make of it."""
+
+import streamlit as st
+
+from ratcot.charts.heatmap import attention_heatmap, network_column
+from ratcot.core.study import language_name
+from ratcot.web import components, explore_widgets, navigation, run_widgets, session, text
+from ratcot.web.choices import Choices
+from ratcot.workspace import results
+from ratcot.workspace.runs import selected_networks
+
+study, workspace, choices = session.researcher_study(), session.workspace(), Choices("try")
+columns = st.columns([4.6, 2.4, 2, 1.2], vertical_alignment="bottom")
+columns[0].title("Try a text")
+runs = [run for run in results.study_runs(workspace, study) if run.state == "done"]
+if not runs:
+    st.info("There is no network to read a text until a run has finished.")
+    navigation.link_to("train", "Train both views")
+    st.stop()
+
+with columns[1]:
+    run = run_widgets.choose_run(runs, choices)
+networks = selected_networks(workspace, study, run)
+arm = choices.choice(columns[2].selectbox, "Arm", "arm", dict.fromkeys(network.arm for network in networks))
+seed = choices.choice(columns[3].selectbox, "Seed", "seed", sorted({network.seed for network in networks}))
+with st.form("new text", border=False):
+    what = "Two sentences, each on its line," if run.settings["pairs"] else "A text"
+    typed = st.text_area(f"{what} in {language_name(study.language)}", height=130, key="new text to read")
+    asked = st.form_submit_button("Read it", type="primary")
+
+if asked or typed:
+    with text.refusals_shown():
+        request = (run.key, arm, seed, typed)
+        if asked or st.session_state.get("read", (None,))[0] != request:
+            with st.spinner("Reading. The first text takes longer, while the models load."):
+                st.session_state["read"] = request, session.warm_models().read(study, run, arm, seed, typed)
+        seen, stored, notices = st.session_state["read"][1]
+        components.attention(attention_heatmap(seen, [network_column(seen, item) for item in stored], None))
+        for notice in notices:
+            text.note(notice)
+        explore_widgets.show_links(choices, seen, *stored)
+else:
+    st.info("It is translated and read by both networks, also while a job runs. Nothing is stored.")

@@ -1,0 +1,42 @@
+"""Charts and tables on a page, each with a way to take it along."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from ratcot.charts.tables import TABLE_FORMATS, Table
+
+_FORMATS = ("SVG", "PNG")
+_TABLE_NAMES = {"csv": "CSV", "markdown": "Markdown", "latex": "LaTeX"}
+
+
+def show_chart(figure: go.Figure, name: str) -> None:
+    """The browser draws the file, so the server needs no renderer."""
+    place = st.container()
+    with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
+        st.caption("The chart's camera saves it as", width="content")
+        chosen = st.segmented_control(
+            "Image format",
+            _FORMATS,
+            default=_FORMATS[0],
+            required=True,
+            key=f"{name}-format",
+            label_visibility="collapsed",
+        )
+    image = {"format": chosen.lower(), "filename": name, "scale": 3 if chosen == "PNG" else 1}
+    config = {"displaylogo": False, "displayModeBar": True, "modeBarButtons": [["toImage", "resetScale2d"]]}
+    place.plotly_chart(figure, key=f"{name}-{chosen}", config=config | {"toImageButtonOptions": image})
+
+
+def show_table(table: Table, name: str) -> None:
+    st.dataframe(table.rows, hide_index=True, height="content")
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        for file_format, suffix in TABLE_FORMATS.items():
+            st.download_button(
+                _TABLE_NAMES[file_format],
+                table.text(file_format),
+                f"{name}.{suffix}",
+                key=f"{name}.{suffix}",
+                icon=":material/download:",
+                type="tertiary",
+                on_click="ignore",
+            )

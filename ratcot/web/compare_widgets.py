@@ -1,0 +1,160 @@
+"""The sections of the Compare page."""
+
+from dataclasses import dataclass
+from functools import partial
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from ratcot.charts import curves, tables
+from ratcot.charts.confusion import confusion_table
+from ratcot.charts.intervals import interval_chart
+from ratcot.core.evaluation import Evaluation, at_random
+from ratcot.core.jobs import EvaluateRequest
+from ratcot.core.runs import Listing, Run, confusion_kind
+from ratcot.core.settings import ARMS
+from ratcot.core.study import Study, language_name
+from ratcot.metrics.measures import MEASURES, Group
+from ratcot.web import navigation, session, text
+from ratcot.web.chart_widgets import show_chart, show_table
+from ratcot.web.choices import Choices
+from ratcot.workspace import eraser_export, exploring, reporting, results
+from ratcot.workspace.jobs import queue_job
+from ratcot.workspace.runs import is_erased, selected_networks
+
+
+@dataclass(frozen=True)
+class Comparison:
+    choices: Choices
+    study: Study
+    run: Run
+    evaluation: Evaluation
+
+    def labels(self) -> None:
+        scores = results.run_scores(session.workspace(), self.run.key)
+        st.subheader("Test F1 by round")
+        st.caption(curves.BANDS)
+        show_chart(curves.f1_curves(scores, self.study.languages, "test", self._rounds), "f1-by-round")
+        self._figures("labels", None)
+        self._confusions()
+
+    def plausibility(self) -> None:
+        references = self.evaluation.references
+        if not references:
+            st.info("No test document has a gold rationale or an annotator's marks. Collect some, then measure again.")
+            navigation.link_to("annotators", "Invite annotators")
+            return
+        picker = partial(st.radio, horizontal=True, format_func=lambda name: tables.REFERENCES[name].capitalize())
+        reference = self.choices.choice(picker, "Against", "against", references)
+        if "gold" not in references:
+            st.caption("No test document has a gold rationale. Import some, or settle them on the Crowd page.")
+        self._figures("plausibility", reference)
+        st.subheader("Agreement with people by round")
+        st.caption(curves.BANDS)
+        figure = curves.people_curves(self.evaluation.points, reference, self.study.languages, self._rounds)
+        show_chart(figure, "people-by-round")
+
+    def views(self) -> None:
+        st.subheader("Agreement between the two views by round")
+        st.markdown(
+            "Left: how much of their attention both languages put on the same sentences, beside what is left of that "
+            "when one's attention is shuffled. Right: how often they give the same label."
+        )
+        st.caption(curves.BANDS)
+        show_chart(curves.view_curves(self.evaluation.points, self._rounds), "views-by-round")
+
+    def faithfulness(self) -> None:
+        if tables.measures_of(self.evaluation, "faithfulness", None):
+            self._figures("faithfulness", None)
+        else:
+            st.info(
+                "Faithfulness asks whether a network needs the words that it attends to. They are removed, and every "
+                "test document is encoded again for every network, so it is measured only on request."
+            )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            asked = st.button("Measure faithfulness", type="primary")
+            every_seed = st.checkbox("For every seed, not only the first")
+        if asked:
+            self.measure(EvaluateRequest(self.run.number, faithfulness=True, seed=None if every_seed else 0))
+
+    def take_away(self) -> None:
+        workspace, study, run = session.workspace(), self.study, self.run
+        networks = selected_networks(workspace, study, run)
+        st.subheader("Report")
+        telling = reporting.telling_documents(workspace, study, run)
+        listed = exploring.find_documents(workspace, study, run.key, Listing("", 0, "test", exploring.ALL))
+        chosen = st.multiselect(
+            "Heatmaps to include", dict.fromkeys(telling + listed), telling, accept_new_options=True
+        )
+        if unknown := [i for i in chosen if exploring.explore(workspace, study, run.key, i) is None]:
+            text.message("error", f"This run saw no document {unknown[0]!r}. Remove it.")
+        content = partial(reporting.report, workspace, study, run, chosen)
+        st.download_button(
+            "Report as HTML", content, "report.html", "text/html", type="primary", disabled=bool(unknown)
+        )
+        st.caption("One file with the settings, curves, tables and these heatmaps. It opens without a connection.")
+
+        st.subheader("For ERASER's scorer")
+        network = st.selectbox(
+            "Network", networks, format_func=lambda n: f"{n.arm}, {language_name(n.language)}, seed {n.seed}", width=360
+        )
+        ready = is_erased(workspace, run, network)
+        content_zip = partial(eraser_export.archive, workspace, study, run, network, with_results=ready)
+        with st.container(horizontal=True):
+            st.download_button("Data set and results" if ready else "Data set alone", content_zip, "eraser.zip")
+            if not ready and st.button("Measure its faithfulness, for the results"):
+                self.measure(EvaluateRequest(run.number, True, network.arm, network.language, network.seed))
+
+        if pair := tables.usual_pair(self.evaluation):
+            st.subheader("All paired differences")
+            show_table(tables.differences_table(self.evaluation, *pair, study.languages), "differences")
+
+    def measure(self, request: EvaluateRequest) -> None:
+        with text.refusals_shown():
+            queue_job(session.workspace(), self.study, request)
+            st.rerun()
+
+    @property
+    def _rounds(self) -> int:
+        return self.run.settings["rounds"]["count"]
+
+    def _figures(self, group: Group, reference: str | None) -> None:
+        evaluation, languages, choices = self.evaluation, self.study.languages, self.choices
+        measures, columns = tables.measures_of(evaluation, group, reference), st.columns(3)
+        if not measures:
+            return
+        name = choices.choice(
+            columns[0].selectbox, "Measure", "measure", measures, format_func=lambda n: MEASURES[n].title
+        )
+        systems = tables.systems_of(evaluation, [name], reference)
+        arms = [arm for arm in ARMS[::-1] if arm in systems]
+        first = choices.choice(columns[1].selectbox, "Compare", "first", dict.fromkeys(arms + systems))
+        others = [s for s in dict.fromkeys([at_random(first), *arms, *systems]) if s in systems and s != first]
+        second = choices.choice(columns[2].selectbox, "With", "second", others)
+        found = (evaluation.difference(name, reference, language, first, second) for language in languages)
+        sentences = [tables.difference_sentence(difference) for difference in found if difference]
+        st.container(border=True).markdown(
+            "  \n".join([f"**{MEASURES[name].title}.** {MEASURES[name].meaning}", *sentences])
+        )
+        show_chart(interval_chart(evaluation, name, reference, languages), name)
+        st.caption(f"{tables.about_the_figures(evaluation)} {tables.about_the_section(evaluation, group, reference)}")
+        show_table(tables.figures_table(evaluation, group, reference, languages), group)
+
+    def _confusions(self) -> None:
+        confusions, choices = self.evaluation.confusions, self.choices
+        st.subheader("Confusion")
+        columns = st.columns([1, 2, 2], gap="medium")
+        arm = choices.choice(
+            columns[0].selectbox, "Arm", "arm", [a for a in ARMS[::-1] if any(c.arm == a for c in confusions)]
+        )
+        seed = choices.choice(columns[0].selectbox, "Seed", "seed", sorted({c.seed for c in confusions}))
+
+        def address(language: str, true: int, predicted: int) -> str:
+            network = {"study": self.study.name, "run": self.run.number, "arm": arm, "seed": seed}
+            return f"explore?{urlencode(network | {'show': confusion_kind(language, true, predicted)})}"
+
+        for confusion in confusions:
+            if (confusion.arm, confusion.seed) == (arm, seed):
+                html = confusion_table(confusion, self.study.labels, partial(address, confusion.language))
+                columns[1 + self.study.languages.index(confusion.language)].html(html)
+        st.caption("Each number leads to its documents.")

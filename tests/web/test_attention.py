@@ -1,0 +1,124 @@
+"""Explore, Compare, Try a text and the report, in Chromium."""
+
+import re
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from ratcot.core.settings import TrainRequest
+from ratcot.workspace.jobs import queue_job, study_jobs
+from tests.samples import MARKUP
+from tests.server import Server, is_gone, wait_for
+from tests.trained import ROWS
+
+SLOW = {"timeout": 180_000}
+
+
+@pytest.fixture
+def server(trained, home):
+    with Server(home) as running:
+        yield running
+
+
+def open_page(visit, server, address):
+    page = visit(server.link)
+    page.goto(address if "://" in address else f"{server.url}/{address}")
+    return page
+
+
+def choose(page, label, option):
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).first.click()
+
+
+def headings(page):
+    return expect(page.locator(".attention th:has(small)"))
+
+
+def saved(page, click):
+    with page.expect_download() as download:
+        click()
+    return download.value.path()
+
+
+def test_exploring_by_search_rounds_arms_and_lessons_with_an_address_to_share(server, visit):
+    page = open_page(visit, server, "explore")
+    headings(page).to_contain_text(["English · rationalized", "French · rationalized"])
+    page.locator('td[lang=en] .word:not([data-links=""])').first.click()
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("tbody tr").nth(1).locator("td[lang=en] .word.lit")).to_be_focused()
+    expect(page.get_by_role("tooltip")).to_contain_text("of its sentence")
+
+    page.get_by_role("textbox", name="Search").fill(ROWS[5]["translation"][1].upper())
+    page.keyboard.press("Enter")
+    expect(page.locator("td[lang=en]").first).to_contain_text(ROWS[5]["sentences"][0])
+    choose(page, "Side by side", "Vanilla and rationalized, in French")
+    headings(page).to_contain_text(["French · vanilla", "French · rationalized"])
+    choose(page, "People", "By simulated 2")
+    expect(page.locator(".legend").first).to_contain_text("marked by simulated 2")
+    for number in "01":
+        page.get_by_role("radio", name=number, exact=True).click()
+        headings(page).to_contain_text([f"vanilla, round {number}", f"rationalized, round {number}"])
+        expect(page).to_have_url(re.compile(f"round={number}"))
+    shared = open_page(visit, server, page.url)
+    expect(shared.locator(".attention table")).to_have_text(page.locator(".attention table").text_content())
+    page.go_back()
+    headings(page).to_contain_text(["vanilla, round 0", "rationalized, round 0"])
+
+    page.goto(f"{server.url}/explore?split=train&show=taught")
+    choose(page, "Side by side", "sent, and what")
+    headings(page).to_contain_text(["sent in round", "was taught"])
+    page.get_by_role("textbox", name="Search").fill("zzzz")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("No document fits")).to_be_visible()
+
+
+def test_comparing_and_taking_it_all_away(server, visit):
+    page = open_page(visit, server, "compare")
+    expect(page.get_by_text(re.compile(r"In English, rationalized minus vanilla is .* the noise\."))).to_be_visible()
+    assert b"<svg" in saved(page, page.get_by_role("button", name="Download plot").first.click).read_bytes()[:100]
+    page.get_by_role("radio", name="PNG").first.click()
+    expect(page.locator(".st-key-f1-by-round-PNG .legendtext").last).to_have_text("mean-vector")
+    assert saved(page, page.get_by_role("button", name="Download plot").first.click).read_bytes()[1:4] == b"PNG"
+    assert r"\toprule" in saved(page, page.get_by_role("button", name="LaTeX").click).read_text()
+    cell = page.get_by_test_id("stHtml").get_by_role("link").first
+    count = cell.inner_text()
+    found = open_page(visit, server, cell.evaluate("link => link.href"))
+    expect(found.get_by_text(f"Document ({count} found)")).to_be_visible()
+
+    for section, shown in (("Against people", "Average precision"), ("Between the languages", "attention in common")):
+        page.get_by_role("radio", name=section).click()
+        expect(page.get_by_text(shown).first).to_be_visible()
+    page.get_by_role("radio", name="Faithfulness").click()
+    page.get_by_role("button", name="Measure faithfulness").click()
+    expect(page.get_by_text("Comprehensiveness.")).to_be_visible(**SLOW)
+    page.get_by_role("radio", name="Take it away").click()
+    with zipfile.ZipFile(saved(page, page.get_by_role("button", name="Data set and results").click)) as archive:
+        assert (
+            len(archive.read("results.jsonl").splitlines()) == len(archive.read("data/test.jsonl").splitlines()) == 12
+        )
+
+    file = saved(page, page.get_by_role("button", name="Report as HTML").click)
+    report = visit(file.rename(file.with_suffix(".html")).as_uri(), offline=True)
+    expect(report.locator(".legendtext").first).to_have_text("partial")
+    expect(report.locator("pre")).to_contain_text("data_hash")
+    report.locator('td[lang=en] .word:not([data-links=""])').first.hover()
+    expect(report.locator("td[lang=fr] .word.lit").first).to_be_visible()
+    assert saved(report, report.get_by_role("button", name="PNG").first.click).read_bytes()[1:4] == b"PNG"
+
+
+def test_a_pasted_text_is_read_while_a_job_runs_by_a_process_that_ends_with_the_server(trained, server, visit):
+    queue_job(*trained, TrainRequest(labelled=0.5, seeds=1000))
+    page = open_page(visit, server, "try_text")
+    page.get_by_role("button", name="Read it").click()
+    expect(page.get_by_text("There is no text")).to_be_visible()
+    page.get_by_role("textbox").fill(f"The house is small.\n\n{MARKUP}")
+    page.get_by_role("button", name="Read it").click()
+    expect(page.locator("td[lang=fr]").first).to_contain_text("maison", **SLOW)
+    assert MARKUP in " ".join(page.locator("td[lang=en]").all_text_contents())
+    assert study_jobs(*trained)[0].state == "running" and page.evaluate("window.hacked") is None
+    (reader,) = (child for child in server.process.children() if "ratcot.worker.trying" in child.cmdline())
+    server.kill()
+    wait_for(lambda: is_gone(reader))
