@@ -16,6 +16,8 @@ from ratcot.workspace import results
 from ratcot.workspace.demo import prepare_demo
 from ratcot.workspace.jobs import study_jobs
 from ratcot.workspace.processes import start_worker
+from ratcot.workspace.reporting import named_tables
+from ratcot.workspace.runs import finished_run, get_evaluation
 from ratcot.workspace.studies import Workspace
 
 
@@ -30,6 +32,8 @@ def fill_demo(folder: Path) -> tuple[float, list[str]]:
     seconds = time.perf_counter() - began
     if errors := [job.error for job in study_jobs(workspace, study) if job.state != "done"]:
         raise SystemExit(errors[0])
+    tables = named_tables(study, get_evaluation(workspace, finished_run(workspace, study)))
+    print(tables["labels"].text("markdown"), tables["plausibility"].text("markdown"), sep="\n")
     documents = results.documents_in_order(workspace, study)
     return seconds, [sentence for document in documents for view in document.views() for sentence in view.sentences()]
 

@@ -22,7 +22,7 @@ from ratcot.workspace.importing import import_files
 from ratcot.workspace.jobs import queue_job, study_jobs
 from ratcot.workspace.studies import configure_study, get_study
 
-ANNOTATORS, PERIOD_SECONDS, ALONE_ANSWERS = 100, 5, 60
+ANNOTATORS, PERIOD_SECONDS, ALONE_ANSWERS = 100, 5, 40
 
 
 def open_page(annotator: Annotator, pages: ExitStack) -> None:
