@@ -51,7 +51,7 @@ def test_the_whole_path_runs_without_a_server(tmp_path):
         ("train reviews --labelled 1 --device cuda", "finds no usable CUDA GPU.*'cpu'"),
         ("train reviews --labelled 1 --encoder nobody/nothing", "'nobody/nothing' could not be downloaded.*folder"),
         ("export reviews everything", "Choose from documents"),
-        ("export reviews documents -o out.csv", "no export format 'csv'"),
+        ("export reviews documents -o out.tsv", "no export format 'tsv'"),
         ("import rows.jsonl rows.jsonl", "is a file. Give the study's name first"),
         ("train reviews --labelled 1 --encoder ./lost", "no folder ./lost"),
         ("jobs reviews --cancel 7", "no job 7"),
