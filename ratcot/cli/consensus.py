@@ -36,7 +36,7 @@ def infer(
     print(f"Inferred a consensus on {documents:,} documents from {brief.annotations:,} annotations.")
 
 
-def compare(name: StudyName) -> None:
+def methods(name: StudyName) -> None:
     """Score the newest consensus of each method against the study's gold, as JSON Lines."""
     workspace = Workspace()
     with workspace.reading():

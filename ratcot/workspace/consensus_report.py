@@ -1,4 +1,4 @@
-"""What the Crowd page and `ratcot compare` show. Call these inside `Workspace.reading()`: a refresh replaces rows."""
+"""What the Crowd page and `ratcot methods` show. Call these inside `Workspace.reading()`: a refresh replaces rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

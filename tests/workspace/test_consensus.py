@@ -111,7 +111,7 @@ def test_the_commands_settle_and_compare(workspace, study):
     infer(workspace, study)
     assert ratcot("settle", study.name, "wrong", "--label", NO, "--rationale", "first").returncode == 2
     assert ratcot("settle", study.name, "wrong", "--label", NO, "--rationale", "0,1").returncode == 0
-    assert [found["accuracy"] for found in rows_of("compare", study.name)] == [pytest.approx(2.5 / 3)]
+    assert [found["accuracy"] for found in rows_of("methods", study.name)] == [pytest.approx(2.5 / 3)]
     assert ratcot("settle", study.name, "wrong", "--undo").returncode == 0
     assert results.find_document(workspace, study, "wrong").label == YES
 
