@@ -109,10 +109,26 @@ class _Fit:
         self._uncertainty = np.zeros_like(self.habits)  # the posterior variance of each habit
         self._cells = by_habit(np.ones((answers.values, answers.values, 1))) / answers.values
 
+    def _try_even_start(self, block: _Block, habits: Floats) -> None:
+        """From the usual start, a crowd that leans hard can pass for items of one value. So try another."""
+        first, best = self._crowd, self.expect(block, habits).log_likelihood
+        sound = np.trace(normalize(self._odds(np.zeros((len(habits), 1))))[0])[0] > 1 or self._answers.anchored().any()
+        self._crowd = np.zeros_like(first)
+        # Skill and leans first, with some skill left, or a long step could swap the values.
+        held = np.concatenate([self._kinds == 2, np.repeat([True, False, False], self._sizes[1:])])
+        confusion = self._beliefs.confusion
+        self._fit_crowd(block, habits, held, least_skill=0.5 - np.log(confusion[0, 0] / confusion[1, 0]))
+        self._fit_crowd(block, habits)
+        # Swapped values fit just as well, so the usual start stands only if it left the crowd better than guessing.
+        if sound and self.expect(block, habits).log_likelihood < best + 1:
+            self._crowd = first
+
     def step_crowd(self, block: _Block, habits: Floats) -> None:
         """Where few answers pin it down, the crowd and its workers can chase each other. So a step back is shorter."""
         before = self._crowd
         self._fit_crowd(block, habits)
+        if self._beliefs.often_even and not self.passes:
+            self._try_even_start(block, habits)
         step = self._crowd - before
         if step @ self._last_step < -0.5 * np.linalg.norm(step) * np.linalg.norm(self._last_step):
             self._pace /= 2
@@ -139,7 +155,9 @@ class _Fit:
         held = np.concatenate([self._kinds > 0, np.repeat([True, False, False], self._sizes[1:])])
         self._fit_crowd(block, habits, held)
 
-    def _fit_crowd(self, block: _Block, habits: Floats, held: Bools | bool = False) -> None:
+    def _fit_crowd(
+        self, block: _Block, habits: Floats, held: Bools | bool = False, least_skill: float = -np.inf
+    ) -> None:
         beliefs, readings = self._beliefs, self._readings[:, :, block.items]
 
         def likelihood(crowd: Floats) -> tuple[float, Floats]:
@@ -160,6 +178,7 @@ class _Fit:
         seen = np.concatenate([len(block.worker) * self._cells[:, 0], np.full(len(others), len(block.items))])
         # Text may count for nothing, but never against itself.
         lowest = np.repeat([-np.inf, -np.inf, -np.inf, 0], self._sizes)
+        lowest[0] = least_skill
         limits = np.where(held, self._crowd, lowest), np.where(held, self._crowd, np.inf)
         self._crowd = _maximize(likelihood, self._crowd, spread**2, seen, limits)
 

@@ -76,3 +76,9 @@ def test_on_a_real_crowd_without_text_marta_keeps_up_with_the_majority(real_data
         gaps.append(marta - majority)
     assert min(gaps) > -0.011  # two documents
     assert np.mean(gaps) >= 0
+
+
+@pytest.mark.parametrize("seed", [101, 104, 117])
+def test_a_crowd_that_all_leans_one_way_is_not_taken_for_documents_of_one_label(seed):
+    frame, truth = CROWDS["all lean, 30 votes"].simulate(seed)
+    assert (ratcot.aggregate(frame).labels == truth).mean() > 0.8  # the majority gets one half
