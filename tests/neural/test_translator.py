@@ -40,7 +40,7 @@ def test_french_words_with_a_ligature_keep_their_letters(translator):
 
 
 def test_a_sentence_too_long_for_the_model_is_translated_to_its_end(translator):
-    clauses = [sentence.rstrip(".") for row in demo_rows()[:8] for sentence in row["sentences"]]
+    clauses = [sentence.rstrip(".") for row in demo_rows()[:10] for sentence in row["sentences"]]
     source = "; ".join(["The house is small", *clauses, "and the dog sleeps in the garden."])
     assert len(source.split()) > 512
     (french,) = translate(translator, source).view.sentences()
