@@ -6,11 +6,13 @@ picking costs the same however large the study is and however much of it they ha
 """
 
 import json
+import time
 from collections.abc import Iterable
 
 from ratcot.core.study import Study
 from ratcot.store.database import Workspace
 
+_PLACED_AT_ONCE = 500  # annotators wait for each batch
 _PLACE = """
     REPLACE INTO queue (document, study, answers, taken, resting)
     SELECT key, study, answers,
@@ -77,7 +79,9 @@ def set_resting(workspace: Workspace, study: Study, document_ids: Iterable[str])
         "SELECT d.key, d.id, resting FROM queue AS q JOIN documents AS d ON d.key = q.document WHERE q.study = ?",
         study.key,
     ).fetchall()
-    with workspace.writing():
-        for key, identifier, rests in rows:
-            if rests != (identifier in resting):
-                place(workspace, key, resting=not rests)
+    changed = [(key, not rests) for key, identifier, rests in rows if rests != (identifier in resting)]
+    for first in range(0, len(changed), _PLACED_AT_ONCE):
+        time.sleep(0.02 if first else 0)  # SQLite has no queue for its lock, so the next batch would take it again
+        with workspace.writing():
+            for key, rests in changed[first : first + _PLACED_AT_ONCE]:
+                place(workspace, key, resting=rests)
