@@ -10,7 +10,8 @@ from playwright.sync_api import Error, expect, sync_playwright
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _MISSING = "NO CHROMIUM: THE BROWSER TESTS DID NOT RUN"
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+_SCREEN = {"viewport": {"width": 1400, "height": 1000}, "reduced_motion": "reduce"}
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu"]
 
 
 @pytest.fixture(scope="session")
@@ -38,7 +39,7 @@ def visit(browser):
     def open_page(address, beside=None, **options):
         """With `beside`, as another tab of that page's browser."""
         if beside is None:
-            contexts.append(browser.new_context(**{"viewport": {"width": 1400, "height": 1000}} | options))
+            contexts.append(browser.new_context(**_SCREEN | options))
         page = (beside.context if beside else contexts[-1]).new_page()
         page.on("pageerror", errors.append)
         page.goto(address)

@@ -138,7 +138,9 @@ def difference_sentence(difference: Figure) -> str:
 
 def _verdict(difference: Figure) -> str:
     if difference.is_noise:
-        return "the same in every draw, so within the noise" if difference.low == difference.high else "within the noise"
+        return (
+            "the same in every draw, so within the noise" if difference.low == difference.high else "within the noise"
+        )
     first_wins = (difference.value < 0) == MEASURES[difference.measure].lower_is_better
     return f"{difference.system if first_wins else difference.minus} is better"
 

@@ -9,7 +9,7 @@ import typer
 
 from ratcot.cli.main import app
 from ratcot.workspace.exporting import export_bytes
-from tests.commands import ratcot, rows_of
+from tests.commands import ratcot, ratcot_process, rows_of
 from tests.samples import ROOT, review_rows, with_votes, write_rows
 
 
@@ -31,7 +31,7 @@ def test_the_whole_path_runs_without_a_server(tmp_path):
     ] == [(0, None)] + [(24, True)] * 3
 
     options = "--labels-from consensus --labelled 0.7 --seeds 1 --rounds 1 --device cpu --translator google-t5/t5-small"
-    trained = ratcot("train", "s", *options.split())
+    trained = ratcot_process("train", "s", *options.split())
     assert "Device: CPU" in trained.stderr and "Translating" in trained.stderr
     assert re.search(r"rationalized +fr +1 +\d+\.\d", trained.stdout)
     assert [job["state"] for job in rows_of("jobs", "s")] == ["done", "done"]
@@ -45,7 +45,7 @@ def test_the_whole_path_runs_without_a_server(tmp_path):
     ("arguments", "message"),
     [
         ("import reviews nowhere.csv", "Cannot read nowhere.csv.*Check the path"),
-        ("infer reviews", "no annotations yet. Invite"),
+        ("infer reviews", "no annotations yet.*Invite"),
         ("infer review", "no study named 'review'. Choose from 'reviews'"),
         ("train reviews", "too few labelled documents.*--labelled"),
         ("train reviews --labelled 1 --device cuda", "finds no usable CUDA GPU.*'cpu'"),
@@ -62,7 +62,8 @@ def test_bad_input_exits_with_2_names_cause_and_remedy_and_changes_nothing(
 ):
     monkeypatch.chdir(tmp_path)
     before = export_bytes(workspace, study, "documents")
-    result = ratcot(*arguments.split(), CUDA_VISIBLE_DEVICES="", HF_HUB_OFFLINE="1")
+    run = ratcot_process if re.search("cuda|nobody", arguments) else ratcot  # libraries read these as they load
+    result = run(*arguments.split(), CUDA_VISIBLE_DEVICES="", HF_HUB_OFFLINE="1")
     assert (result.returncode, result.stdout) == (2, "")
     assert re.search(message, result.stderr) and "Traceback" not in result.stderr
     assert export_bytes(workspace, study, "documents") == before
