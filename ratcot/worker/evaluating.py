@@ -19,6 +19,7 @@ from ratcot.worker.models import RunModels
 from ratcot.workspace.results import run_view
 from ratcot.workspace.runs import finished_run, selected_networks
 
+_SHARD_WORDS = 8000
 _MOST_FOR_THE_CUT = 500  # documents of each split
 
 
@@ -77,14 +78,18 @@ def _erase(context: JobContext, run: Run, checkpoints: Sequence[Checkpoint], cut
     progress.stage("Fetching the encoder")
     models, tested = RunModels(workspace, study, run, device), runs.scored_ids(workspace, run.key)
     progress.stage("Erasing and reading again", len(tested))
-    for number, identifier in enumerate(tested):
+    shard, words = [], 0
+    for number, identifier in enumerate(tested, start=1):
         found = run_view(workspace, study, run.key, identifier, only_selected=True)
         assert found is not None
         done = evaluations.erased_of(workspace, study, run.key, identifier, cut)  # by an interrupted attempt
-        todo = [item for item in found[1] if item.checkpoint in checkpoints and item.checkpoint not in done]
-        for view in found[0].document.views():
-            if own := [item for item in todo if item.checkpoint.language == view.language]:
-                evaluations.add_erased(
-                    workspace, study, run.key, identifier, cut, erase(models, view, own, cut, number)
-                )
-        progress.reach(number + 1)
+        if todo := [item for item in found[1] if item.checkpoint in checkpoints and item.checkpoint not in done]:
+            shard.append((number - 1, found[0].document, todo))
+            words += sum(len(item.prediction.attention.words) for item in todo)
+        if shard and (words >= _SHARD_WORDS or number == len(tested)):
+            erased = erase(models, shard, cut)
+            with workspace.writing():
+                for document, answers in erased.items():
+                    evaluations.add_erased(workspace, study, run.key, document, cut, answers)
+            shard, words = [], 0
+        progress.reach(number)
