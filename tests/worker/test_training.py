@@ -9,7 +9,7 @@ import pytest
 import safetensors.numpy
 
 from ratcot.core.errors import Cancelled, RatcotError
-from ratcot.core.runs import Checkpoint
+from ratcot.core.runs import RIVALS, Checkpoint
 from ratcot.core.settings import InferRequest, TrainRequest
 from ratcot.neural.encoder import Encoder
 from ratcot.store import jobs, readings, runs
@@ -88,7 +88,7 @@ def test_exported_predictions_give_the_reported_f1_and_cover_every_word(workspac
         assert [len(weights) for weights in row["word_attention"]] == [len(words) for words in row["words"]]
         assert [sum(weights) for weights in row["word_attention"]] == pytest.approx([1] * len(row["words"]), abs=1e-5)
     for metric in export(workspace, trained, "metrics"):
-        if metric["selected"] and metric["split"] == "test":
+        if metric["selected"] and metric["split"] == "test" and metric["arm"] not in RIVALS:
             own = [
                 (gold[p["id"]], p["label"])
                 for p in predictions
@@ -107,7 +107,7 @@ def test_a_run_records_what_made_it_and_keeps_its_networks(workspace, trained):
     weights = safetensors.numpy.load_file(
         runs.network_file(workspace, trained, record.key, Checkpoint("full", "fr", 0, 0))
     )
-    assert weights["classify.bias"].shape == (2,)
+    assert weights["bias"].shape == (2,)
     for row in rows():
         assert len(results.run_view(workspace, trained, record.key, row["id"], only_selected=True)[1]) == 4 * 2
 
