@@ -22,7 +22,7 @@ from ratcot.workspace.importing import import_files
 from ratcot.workspace.jobs import queue_job, study_jobs
 from ratcot.workspace.studies import configure_study, get_study
 
-ANNOTATORS, PERIOD_SECONDS, ALONE_ANSWERS = 100, 5, 40
+ANNOTATORS, PERIOD_SECONDS, ALONE_ANSWERS = 100, 5, 60
 
 
 def open_page(annotator: Annotator, pages: ExitStack) -> None:
@@ -61,7 +61,7 @@ def main() -> None:
         open_page(first, pages)
         alone = []
         for _ in range(ALONE_ANSWERS):
-            time.sleep(PERIOD_SECONDS)
+            time.sleep(1)
             alone.append(first.answer())
         print(f"one annotator, idle server: {describe(alone)}")
 

@@ -13,7 +13,7 @@ from benchmarks.collecting.serving import generated_study, new_workspace, stream
 from ratcot.core.resources import APP_FOLDER
 from ratcot.workspace import inviting
 
-ANSWERS, WARM_UP = 30, 3
+ANSWERS, WARM_UP = 15, 2
 # Both run inside the page, and end when the frame that shows the change has been drawn.
 _DRAWN = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));"
 _SUBMIT = f"""async (button, [selector, number, length]) => {{

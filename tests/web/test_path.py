@@ -61,7 +61,7 @@ def annotate_by_mouse_then_by_keyboard(page, plain):
     page.get_by_role("button", name="Submit").click()
 
     expect(sentences).to_have_text(plain[1]["sentences"])
-    page.get_by_text("Guidelines", exact=True).click()  # the shortcuts still work with the focus there
+    page.locator(".annotate summary").click()  # the shortcuts still work with the focus there
     for key in ("ArrowDown", "ArrowDown", "Space", "2", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_text("2 done")).to_be_visible()
