@@ -55,7 +55,7 @@ def choose_document(choices: Choices, study: Study, run: Run, arm: str, seed: in
         ids = [wanted, *ids]
     if not ids:
         return None
-    with columns[3].container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+    with columns[3].container(horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False):
         identifier = choices.choice(st.selectbox, f"Document ({count})", "document", ids)
         for step, name, icon in ((-1, "Previous", "chevron_left"), (1, "Next", "chevron_right")):
             place = ids.index(identifier) + step
@@ -88,7 +88,9 @@ def show_document(choices: Choices, study: Study, found: Explored, arm: str, see
     rounds: list[int | str] = [] if other == "lesson" else [_SELECTED]
     if arm in COTRAINING_ARMS:
         rounds += sorted({p.checkpoint.round for p in own})
-    rounder = partial(columns[2].segmented_control, required=True, format_func=lambda name: str(name).capitalize())
+    rounder = partial(
+        columns[2].segmented_control, required=True, wrap=True, format_func=lambda name: str(name).capitalize()
+    )
     chosen = choices.choice(rounder, "Round", "round", rounds, help="**Selected** is the one that validation chose.")
 
     def pick(arm: str, language: str) -> StoredPrediction | None:

@@ -29,7 +29,7 @@ def show_path(counts: StudyCounts, inference: Inference | None, finished_runs: i
         for number, (page, (action, done, state)) in enumerate(steps.items(), start=1):
             badge, link, summary = st.columns([1, 2.2, 4], vertical_alignment="center")
             if page == following:
-                badge.badge("Do this next", icon=":material/play_arrow:", color="blue")
+                badge.badge("Next", icon=":material/play_arrow:", color="blue")
             else:
                 badge.badge(
                     f"Step {number}", icon=":material/check:" if done else None, color="green" if done else "gray"
