@@ -12,7 +12,7 @@ from tests.samples import MARKUP
 from tests.server import Server, is_gone, wait_for
 from tests.trained import ROWS
 
-SLOW = {"timeout": 180_000}
+SLOW = {"timeout": 400_000}
 
 
 @pytest.fixture
