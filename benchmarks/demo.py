@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 import transformers
 
-from ratcot.core.settings import DEFAULT_ENCODER
+from ratcot.core.presets import DEFAULT_ENCODER
 from ratcot.neural.hub import find_model
 from ratcot.workspace import results
 from ratcot.workspace.demo import prepare_demo

@@ -20,9 +20,10 @@ from streamlit.testing.v1 import AppTest
 from ratcot.core.documents import Document, Translation, View
 from ratcot.core.learning import Alignment, Prediction
 from ratcot.core.people import RESEARCHER, Person
+from ratcot.core.presets import PRESETS
 from ratcot.core.resources import APP_FOLDER
 from ratcot.core.runs import Checkpoint, RunDocument
-from ratcot.core.settings import COTRAINING_ARMS, PRESETS, TrainRequest
+from ratcot.core.settings import COTRAINING_ARMS, TrainRequest
 from ratcot.metrics.rationales import random_attention
 from ratcot.store import documents, jobs, predictions, runs, search
 from ratcot.web import components, session

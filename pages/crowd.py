@@ -4,7 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from ratcot.core.settings import DEFAULT_ENCODER, METHODS, InferRequest
+from ratcot.core.presets import DEFAULT_ENCODER
+from ratcot.core.settings import METHODS, InferRequest
 from ratcot.web import crowd_widgets, doubt_widgets, job_widgets, navigation, session, text
 from ratcot.web.document_widgets import MOST_LISTED
 from ratcot.web.run_widgets import DEVICES, MODEL_HELP

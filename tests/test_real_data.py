@@ -7,7 +7,7 @@ from collections import Counter
 
 import torch
 
-from ratcot.core.settings import DEFAULT_ENCODER
+from ratcot.core.presets import DEFAULT_ENCODER
 from ratcot.neural.aligner import link_words
 from ratcot.neural.devices import fast_precision
 from ratcot.neural.encoder import Encoder

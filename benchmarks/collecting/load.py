@@ -15,8 +15,9 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from websockets.sync.client import connect
 
 from benchmarks.collecting.serving import Annotator, new_workspace, streamlit
+from ratcot.core.presets import DEFAULT_ENCODER
 from ratcot.core.resources import APP_FOLDER
-from ratcot.core.settings import DEFAULT_ENCODER, TrainRequest
+from ratcot.core.settings import TrainRequest
 from ratcot.neural.hub import find_model
 from ratcot.workspace.importing import import_files
 from ratcot.workspace.jobs import queue_job, study_jobs

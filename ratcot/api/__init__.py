@@ -11,7 +11,8 @@ import pandas as pd
 from ratcot.api.frames import Crowd, Text, read_crowd
 from ratcot.core.arrays import segments
 from ratcot.core.documents import Document
-from ratcot.core.settings import DEFAULT_ENCODER, TEXT_METHODS, InferRequest
+from ratcot.core.presets import DEFAULT_ENCODER
+from ratcot.core.settings import TEXT_METHODS, InferRequest
 from ratcot.crowd.methods import estimate
 from ratcot.crowd.reliability import WORKER_FIELDS, worker_fields
 from ratcot.crowd.scoring import winners

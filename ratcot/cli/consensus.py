@@ -9,7 +9,8 @@ from typer import Argument, Option
 from ratcot.cli.arguments import MODEL_HELP, Device, StudyName
 from ratcot.cli.running import run_here
 from ratcot.core.errors import RatcotError
-from ratcot.core.settings import DEFAULT_ENCODER, METHODS, InferRequest
+from ratcot.core.presets import DEFAULT_ENCODER
+from ratcot.core.settings import METHODS, InferRequest
 from ratcot.workspace import results, settling
 from ratcot.workspace.consensus_report import compare_methods, doubts
 from ratcot.workspace.consensus_rows import NO_CONSENSUS

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ratcot.cli import consensus, data, editing, people, results, serving, study, work
+from ratcot.cli import aligning, consensus, data, editing, keeping, people, results, runs, serving, study, work
 from ratcot.core.errors import Cancelled, RatcotError
 
 app = typer.Typer(
@@ -33,6 +33,8 @@ app.command("jobs")(work.jobs)
 app.command("export")(data.export)
 app.command("relabel")(editing.relabel)
 app.command("delete")(editing.delete)
+for commands in (runs, aligning, keeping):
+    app.add_typer(commands.app)
 
 
 def main() -> None:

@@ -10,7 +10,8 @@ from typer import Option
 from ratcot.cli.arguments import MODEL_HELP, Device, StudyName
 from ratcot.cli.running import run_here
 from ratcot.core.jobs import TranslateRequest
-from ratcot.core.settings import ARMS, PRESETS, TrainRequest
+from ratcot.core.presets import PRESETS, SETTINGS
+from ratcot.core.settings import ARMS, TrainRequest
 from ratcot.metrics.summary import summarize
 from ratcot.store import jobs as queue
 from ratcot.store import runs
@@ -44,6 +45,10 @@ def train(
     rounds: Annotated[int | None, Option(metavar="K", help="Co-training rounds. The preset's if left out.")] = None,
     seeds: Annotated[int, Option(metavar="N", help="How many times to repeat each arm.")] = TrainRequest.seeds,
     device: Device = "auto",
+    changes: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help=f"Repeatable. One of {', '.join(SETTINGS)}.")
+    ] = None,
+    run_name: Annotated[str | None, Option("--name", help="A name for the run.")] = None,
 ) -> None:
     """Translate, encode and align whatever is missing, then train both views and print their test F1."""
     workspace = Workspace()
@@ -58,6 +63,8 @@ def train(
         rounds=rounds,
         seeds=seeds,
         device=device,
+        settings={change.partition("=")[0].strip(): change.partition("=")[2] for change in changes or ()},
+        name=run_name,
     )
     study = get_study(workspace, name)
     run = runs.of_job(workspace, run_here(workspace, study, request))

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from ratcot.core.arrays import Bools, Ints, segment_sums, starts
-from ratcot.core.text import Span, locate_sentences, split_words
+from ratcot.core.text import Span, locate_sentences, spellings, split_words
 
 SPLITS = ("train", "val", "test")
 
@@ -41,6 +42,10 @@ class View:
     @property
     def sentence_count(self) -> int:
         return len(self.sentence_spans)
+
+    @cached_property
+    def spellings(self) -> Ints:
+        return spellings(self.words())
 
     def sentences(self) -> list[str]:
         return [self.text[start:end] for start, end in self.sentence_spans.tolist()]

@@ -8,6 +8,15 @@ from ratcot.core.arrays import Floats, Ints, segments
 
 
 @dataclass(frozen=True, eq=False)
+class EncodedText:
+    """All that a network reads of one view."""
+
+    vectors: Floats  # [words, features]
+    spellings: Ints  # [words], from `ratcot.core.text.spellings`
+    sentence_lengths: Ints  # [sentences], in words
+
+
+@dataclass(frozen=True, eq=False)
 class Attention:
     """Weights over one view. Sentences sum to one, and so do the words of each sentence.
 

@@ -14,6 +14,7 @@ TFIDF, MEAN_VECTOR = RIVALS = ("tfidf", "mean-vector")  # linear models, scored 
 class Run:
     key: int
     number: int  # within its study, from 1
+    name: str | None
     state: JobState
     settings: dict[str, Any]  # the request, the preset's values, model revisions, device and data hash
     notices: tuple[str, ...]
@@ -36,6 +37,16 @@ class Score:
     split: str
     f1: float
     selected: bool  # validation chose this round
+
+
+@dataclass(frozen=True)
+class Teaching:
+    """The pseudo-labels that one network got in one round."""
+
+    counts: list[int]  # for each of the run's labels
+    disagreement: float  # the share of the pool on which the two views differed before the round
+    checked: int  # how many have a label of their own, which training never saw
+    right: int  # of those
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,88 +1,19 @@
-"""What a researcher can ask of a job, and the presets behind it."""
+"""What a researcher can ask of a job."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 from ratcot.core.errors import RatcotError
+from ratcot.core.presets import DEFAULT_ENCODER, PRESETS, Preset, Value
+from ratcot.core.study import checked_name
 
-DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 ARMS = ("partial", "full", "vanilla", "rationalized")
 COTRAINING_ARMS = ("vanilla", "rationalized")
 METHODS = ("marta", "marta-paper", "majority", "dawid-skene")
 TEXT_METHODS = ("marta", "marta-paper")  # those with a network in the loop
 ANCHORS = ("settled", "gold")  # which gold may enter inference: only what a researcher settled, or all
 LABEL_SOURCES = ("gold", "consensus")
-
-NetworkName = Literal["recurrent", "evidence"]
-
-
-@dataclass(frozen=True)
-class FitSettings:
-    epochs: int
-    patience: int | None  # None: run every epoch, while the learning rate falls to zero
-    batch_size: int
-    learning_rate: float
-    weight_decay: float
-    least_steps: int  # a small training set gets more epochs, until it has had this many batches
-    balance_classes: bool
-    word_agreement_weight: float  # γ in L = L_task + γ L_sent + β L_doc
-    sentence_agreement_weight: float  # β
-
-
-@dataclass(frozen=True)
-class RoundSettings:
-    count: int  # K
-    share: float  # p: round k takes the p·|U|·k most confident documents of the pool U
-    balanced: bool  # take each label in its share of the labelled documents
-
-
-@dataclass(frozen=True)
-class Preset:
-    encoder: str
-    feature_layers: int  # how many of the encoder's last layers are joined into a word vector
-    network: NetworkName
-    fit: FitSettings
-    rounds: RoundSettings
-
-
-PRESETS = {
-    "default": Preset(
-        encoder=DEFAULT_ENCODER,
-        feature_layers=1,
-        network="evidence",
-        fit=FitSettings(
-            epochs=8,
-            patience=None,
-            batch_size=32,
-            learning_rate=5e-3,
-            weight_decay=0.02,
-            least_steps=80,
-            balance_classes=True,
-            word_agreement_weight=5,
-            sentence_agreement_weight=25,
-        ),
-        rounds=RoundSettings(count=4, share=0.2, balanced=True),
-    ),
-    "paper": Preset(
-        encoder="google-bert/bert-base-multilingual-cased",
-        feature_layers=4,
-        network="recurrent",
-        fit=FitSettings(
-            epochs=20,
-            patience=5,
-            batch_size=64,
-            learning_rate=1e-3,
-            weight_decay=0,
-            least_steps=1,
-            balance_classes=False,
-            word_agreement_weight=5,
-            sentence_agreement_weight=25,
-        ),
-        rounds=RoundSettings(count=2, share=0.1, balanced=False),
-    ),
-}
 
 
 def require_one_of(what: str, value: str, choices: Collection[str]) -> None:
@@ -121,6 +52,8 @@ class TrainRequest:
     rounds: int | None = None  # None: the preset's
     seeds: int = 3
     device: str = "auto"
+    settings: Mapping[str, Value] = field(default_factory=dict)  # changes to the preset, by the names in SETTINGS
+    name: str | None = None  # of the run
 
     def __post_init__(self) -> None:
         require_one_of("preset", self.preset, PRESETS)
@@ -139,6 +72,9 @@ class TrainRequest:
             raise RatcotError(f"The number of seeds is {self.seeds}. Give 1 or more.")
         if self.rounds is not None and self.rounds < 1:
             raise RatcotError(f"The number of rounds is {self.rounds}. Give 1 or more.")
+        if self.name is not None:
+            checked_name(self.name, "run")
+        PRESETS[self.preset].changed(self.settings)
 
     def resolve(self, *, pairs: bool) -> Preset:
         """The preset with this request's changes. Sentence `pairs` get the paper's weights for pairs."""
@@ -149,4 +85,4 @@ class TrainRequest:
             encoder=self.encoder or preset.encoder,
             fit=fit if pairs else preset.fit,
             rounds=replace(preset.rounds, count=self.rounds or preset.rounds.count),
-        )
+        ).changed(self.settings)

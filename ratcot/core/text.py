@@ -1,12 +1,15 @@
 """Sentences and words, as offsets in Unicode code points with the end exclusive."""
 
+import zlib
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+import numpy as np
 import regex
 import sentencex
 
+from ratcot.core.arrays import Ints
 from ratcot.core.errors import RatcotError
 
 Span = tuple[int, int]
@@ -75,3 +78,9 @@ def split_words(text: str, sentence: Span, *, tokenized: bool = False) -> list[S
     """
     pattern = _TOKEN if tokenized else _WORD
     return [match.span() for match in pattern.finditer(text, *sentence)] or [sentence]
+
+
+def spellings(sentences: Iterable[Iterable[str]]) -> Ints:
+    """A number for each word, the same in any letter case and on any machine. Saved networks depend on it."""
+    folded = (word.casefold().encode(errors="replace") for words in sentences for word in words)
+    return np.fromiter(map(zlib.crc32, folded), np.uint32)

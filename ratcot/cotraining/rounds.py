@@ -3,11 +3,13 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ratcot.core.learning import Alignment, Example, Learner, Prediction
+from ratcot.core.learning import Alignment, Example, Learner
+from ratcot.core.presets import RoundSettings
 from ratcot.core.progress import part_of
-from ratcot.core.settings import COTRAINING_ARMS, RoundSettings
+from ratcot.core.settings import COTRAINING_ARMS
 from ratcot.cotraining.projection import project
-from ratcot.cotraining.selection import most_confident, most_confident_by_label, round_size
+from ratcot.cotraining.selection import round_size
+from ratcot.cotraining.teaching import disagreement, exchange
 
 SOURCE, TARGET = 0, 1
 VIEWS = (SOURCE, TARGET)
@@ -33,6 +35,7 @@ class Trained:
     round: int
     learner: Learner
     taught: Sequence[Example] = ()  # what the other view sent for this round
+    disagreement: float | None = None  # between the views on the pool, before this round
 
 
 class Experiment:
@@ -73,36 +76,20 @@ class Experiment:
                 yield Trained("full", view, 0, self._fit(self._new_learner(view), examples))
 
     def _cotrain(self, arm: str, partial: Sequence[Learner]) -> Iterator[Trained]:
-        learners = list(partial)
+        learners, data = list(partial), self._data
         yield from (Trained(arm, view, 0, learners[view]) for view in VIEWS)
         for number in range(1, self._settings.count + 1):
             # The pool stays whole and each round's lessons replace the last, so nothing counts twice.
             # Both teachers speak before either student learns.
-            lessons = [
-                [self._lesson(p, view, arm == "rationalized") for p in self._select(learners[1 - view], number)]
-                for view in VIEWS
-            ]
+            opinions = [learner.predict(data.pool) for learner in learners]
+            lessons = exchange(opinions, data.labelled, data.alignments, self._settings, number, arm == "rationalized")
             for view in VIEWS:
-                examples = self._in_view(self._data.labelled, view) + lessons[view]
+                examples = self._in_view(data.labelled, view) + lessons[view]
                 learners[view] = self._fit(learners[view].copy(), examples)
-                yield Trained(arm, view, number, learners[view], lessons[view])
+                yield Trained(arm, view, number, learners[view], lessons[view], disagreement(opinions))
 
     def _count(self, number: int) -> int:
         return round_size(self._settings.share, len(self._data.pool), number)
-
-    def _select(self, teacher: Learner, number: int) -> list[Prediction]:
-        predictions = teacher.predict(self._data.pool)
-        if self._settings.balanced:
-            known = [example.label for example in self._data.labelled]
-            return most_confident_by_label(predictions, self._count(number), known)
-        return most_confident(predictions, self._count(number))
-
-    def _lesson(self, prediction: Prediction, student: int, with_attention: bool) -> Example:
-        if not with_attention:
-            return Example(prediction.document, prediction.label)
-        alignment = self._data.alignments[prediction.document]
-        attention = project(prediction.attention, alignment if student == TARGET else alignment.reversed())
-        return Example(prediction.document, prediction.label, attention=attention)
 
     def _in_view(self, examples: Sequence[Example], view: int) -> list[Example]:
         return [

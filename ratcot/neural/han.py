@@ -5,8 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ratcot.core.settings import NetworkName
-from ratcot.neural.ragged import Bidirectional, Segments
+from ratcot.core.presets import NetworkName
+from ratcot.neural.gru import BidirectionalGru
+from ratcot.neural.ragged import Segments
 
 _UNITS = 50  # a direction
 _ATTENTION_SIZE = 100
@@ -30,7 +31,7 @@ class _RecurrentLevel(nn.Module):
 
     def __init__(self, features: int) -> None:
         super().__init__()
-        self.context = Bidirectional(nn.GRU, features, _UNITS)
+        self.context = BidirectionalGru(features, _UNITS)
         self.project = nn.Linear(2 * _UNITS, _ATTENTION_SIZE)
         self.query = nn.Linear(_ATTENTION_SIZE, 1, bias=False)
 

@@ -12,17 +12,16 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from ratcot.core.arrays import Floats, Ints, segments
+from ratcot.core.arrays import Floats, segments
 from ratcot.core.errors import RatcotError
-from ratcot.core.learning import Attention, Example, Prediction
-from ratcot.core.settings import FitSettings, NetworkName
+from ratcot.core.learning import Attention, EncodedText, Example, Prediction
+from ratcot.core.presets import FitSettings, NetworkName
 from ratcot.metrics.labels import macro_f1
 from ratcot.neural.han import NETWORKS, Batch, agreement_loss
 from ratcot.neural.ragged import Segments
 from ratcot.neural.seeding import seeded
 
-# A document's word vectors [words, features] and the lengths of its sentences, by id.
-VectorSource = Callable[[str], tuple[Floats, Ints]]
+VectorSource = Callable[[str], EncodedText]  # by a document's id
 _ADAPTING_DOCUMENTS = 64
 
 
@@ -58,14 +57,14 @@ class HanLearner:
             order = random.permutation(len(examples))
             for number in range(batches):
                 share = (epoch + number / batches) / epochs
-                if fit.patience is None:
+                if not fit.patience:
                     optimizer.param_groups[0]["lr"] = fit.learning_rate * (1 - share)
                 optimizer.zero_grad()
                 batch = [examples[index] for index in order[number * fit.batch_size :][: fit.batch_size]]
                 self._loss(batch, class_weights).backward()
                 optimizer.step()
                 report(share)
-            if fit.patience is not None:
+            if fit.patience:
                 score = self._validate(validation)
                 if score > best:
                     best, best_epoch, best_state = score, epoch, self._state()
@@ -97,14 +96,26 @@ class HanLearner:
         twin._network = copy.deepcopy(self._network)
         return twin
 
+    def to_bytes(self) -> bytes:
+        """As safetensors. A learner that is given them goes on exactly as this one would."""
+        return safetensors.torch.save(self._state() | {"fits": torch.tensor(self._fits)})
+
+    def load_bytes(self, saved: bytes) -> None:
+        try:
+            state = safetensors.torch.load(saved)
+            self._fits = int(state.pop("fits"))
+            self._network.load_state_dict(state)
+        except (KeyError, RuntimeError, safetensors.SafetensorError) as error:
+            raise RatcotError("A saved network is damaged, or for other labels. Train again.") from error
+
     def save(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        safetensors.torch.save_file(self._state(), path)
+        path.write_bytes(self.to_bytes())
 
     def load(self, path: Path) -> None:
         try:
-            self._network.load_state_dict(safetensors.torch.load_file(path))
-        except (OSError, RuntimeError, safetensors.SafetensorError) as error:
+            self.load_bytes(path.read_bytes())
+        except (OSError, RatcotError) as error:
             raise RatcotError(f"The network in {path} is missing, damaged or for other labels. Train again.") from error
 
     def _state(self) -> dict[str, Tensor]:
@@ -114,7 +125,8 @@ class HanLearner:
         return torch.from_numpy(np.concatenate(values)).to(self._device, torch.float32)
 
     def _batch(self, documents: Sequence[str]) -> Batch:
-        vectors, lengths = zip(*map(self._vectors, documents), strict=True)
+        texts = list(map(self._vectors, documents))
+        vectors, lengths = [text.vectors for text in texts], [text.sentence_lengths for text in texts]
         return Batch(
             self._tensor(vectors),
             Segments(np.concatenate(lengths), self._device),

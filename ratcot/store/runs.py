@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ratcot.core.learning import Alignment
-from ratcot.core.runs import Checkpoint, Run, RunDocument, Score
+from ratcot.core.runs import Checkpoint, Run, RunDocument, Score, Teaching
 from ratcot.core.study import Study
 from ratcot.store import documents
 from ratcot.store.columns import INTS, pack, unpack_pairs
@@ -25,12 +25,17 @@ def begin(
     settings: dict[str, Any],
     seen: Iterable[RunDocument],
     translations: Mapping[str, int],
+    name: str | None = None,
 ) -> int:
     """Record a job's run, in place of what an interrupted attempt left. `translations` are view keys."""
     with workspace.writing():
         interrupted = workspace.value("SELECT key FROM runs WHERE job = ?", job)
         workspace.execute("DELETE FROM runs WHERE job = ?", job)
-        run = workspace.insert("runs", job=job, settings=json.dumps(settings), created=time.time())
+        # Counted in the study, so that no later run takes the number of a deleted one.
+        number = workspace.value("UPDATE studies SET runs = runs + 1 WHERE key = ? RETURNING runs", study.key)
+        run = workspace.insert(
+            "runs", job=job, number=number, name=name, settings=json.dumps(settings), created=time.time()
+        )
         for item in seen:
             workspace.insert(
                 "run_documents",
@@ -48,20 +53,23 @@ def begin(
 
 def newest_first(workspace: Workspace, study: Study) -> list[Run]:
     rows = workspace.execute(
-        """SELECT r.key, row_number() OVER (ORDER BY r.key), state, settings, notices, r.created
+        """SELECT r.key, number, name, state, settings, notices, r.created
            FROM runs AS r JOIN jobs AS j ON j.key = r.job
            WHERE study = ? ORDER BY r.key DESC""",
         study.key,
     )
     return [
-        Run(key, number, state, json.loads(settings), tuple(json.loads(notices)), created)
-        for key, number, state, settings, notices, created in rows
+        Run(key, number, name, state, json.loads(settings), tuple(json.loads(notices)), created)
+        for key, number, name, state, settings, notices, created in rows
     ]
 
 
-def add_checkpoint(workspace: Workspace, run: int, checkpoint: Checkpoint, f1: Mapping[str, float]) -> None:
+def add_checkpoint(
+    workspace: Workspace, run: int, checkpoint: Checkpoint, f1: Mapping[str, float], teaching: Teaching | None = None
+) -> None:
     """Record a trained network with its F1 by split."""
-    key = workspace.insert("checkpoints", run=run, **vars(checkpoint))
+    taught = teaching and json.dumps(vars(teaching))
+    key = workspace.insert("checkpoints", run=run, teaching=taught, **vars(checkpoint))
     for split, value in f1.items():
         workspace.insert("scores", checkpoint=key, split=split, f1=value)
 

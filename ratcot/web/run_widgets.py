@@ -3,8 +3,9 @@
 import streamlit as st
 
 from ratcot.charts.curves import BANDS, f1_curves
+from ratcot.core.presets import PRESETS
 from ratcot.core.runs import Run
-from ratcot.core.settings import ARMS, LABEL_SOURCES, PRESETS, TrainRequest
+from ratcot.core.settings import ARMS, LABEL_SOURCES, TrainRequest
 from ratcot.core.study import Study, language_name
 from ratcot.metrics.summary import summarize
 from ratcot.web import session, text

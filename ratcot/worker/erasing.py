@@ -34,7 +34,9 @@ def erase(
     vectors = {s: encoded.word_vectors for s, encoded in zip(distinct, models.encoder.encode(distinct), strict=True)}
     erased: dict[str, dict[Checkpoint, Erased]] = defaultdict(dict)
     for (identifier, checkpoint), four in texts.items():
-        encoded = {str(index): joined([vectors[sentence] for sentence in text]) for index, text in enumerate(four)}
+        encoded = {
+            str(index): joined(text, [vectors[sentence] for sentence in text]) for index, text in enumerate(four)
+        }
         erased[identifier][checkpoint] = Erased(*(p.probabilities for p in models.predict(checkpoint, encoded)))
     return erased
 

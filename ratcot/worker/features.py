@@ -6,11 +6,12 @@ from itertools import islice
 import numpy as np
 import torch
 
-from ratcot.core.arrays import Floats, Ints, segment_sums
+from ratcot.core.arrays import Floats, segment_sums
 from ratcot.core.documents import Document, View
-from ratcot.core.learning import Alignment
+from ratcot.core.learning import Alignment, EncodedText
+from ratcot.core.presets import FitSettings, NetworkName
 from ratcot.core.progress import Progress
-from ratcot.core.settings import FitSettings, InferRequest, NetworkName
+from ratcot.core.settings import InferRequest
 from ratcot.crowd.text_model import Networks
 from ratcot.neural.aligner import link_document
 from ratcot.neural.devices import choose_device, fast_precision
@@ -94,9 +95,9 @@ class Features:
     ) -> HanLearner:
         """A new network that reads one view of these documents from the cache, batch by batch."""
 
-        def vectors(identifier: str) -> tuple[Floats, Ints]:
+        def vectors(identifier: str) -> EncodedText:
             chosen = documents[identifier].views()[view]
-            return self.word_vectors(chosen), chosen.sentence_lengths
+            return EncodedText(self.word_vectors(chosen), chosen.spellings, chosen.sentence_lengths)
 
         return HanLearner(vectors, self.encoder.features, labels, network, fit, self.encoder.device, 2 * seed + view)
 

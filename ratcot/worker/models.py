@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 import torch
 
-from ratcot.core.arrays import Floats, Ints
+from ratcot.core.arrays import Floats
 from ratcot.core.documents import Document
 from ratcot.core.errors import RatcotError
-from ratcot.core.learning import Alignment, Prediction
+from ratcot.core.learning import Alignment, EncodedText, Prediction
+from ratcot.core.presets import FitSettings
 from ratcot.core.runs import Checkpoint, Run, RunDocument, StoredPrediction
-from ratcot.core.settings import FitSettings
 from ratcot.core.study import Study
+from ratcot.core.text import spellings
 from ratcot.neural.aligner import link_document
 from ratcot.neural.devices import fast_precision
 from ratcot.neural.encoder import Encoder
@@ -23,11 +24,10 @@ from ratcot.neural.translator import Translator, find_translator
 from ratcot.store import runs
 from ratcot.store.database import Workspace
 
-Encoded = tuple[Floats, Ints]  # a text's word vectors, and the lengths of its sentences
 
-
-def joined(sentences: Sequence[Floats]) -> Encoded:
-    return np.concatenate(sentences), np.array([len(vectors) for vectors in sentences])
+def joined(sentences: Sequence[Sequence[str]], vectors: Sequence[Floats]) -> EncodedText:
+    """From each sentence's words and their vectors."""
+    return EncodedText(np.concatenate(vectors), spellings(sentences), np.array(list(map(len, sentences))))
 
 
 class RunModels:
@@ -39,10 +39,10 @@ class RunModels:
         if model.revision != wanted["revision"]:
             raise RatcotError(f"The encoder in {model.name} has changed since this run. Restore it, or train again.")
         self.encoder = Encoder(model, run.settings["feature_layers"], device, fast_precision(device))
-        self._texts: dict[str, Encoded] = {}
+        self._texts: dict[str, EncodedText] = {}
         self._networks: dict[Checkpoint, HanLearner] = {}
 
-    def predict(self, checkpoint: Checkpoint, texts: Mapping[str, Encoded]) -> list[Prediction]:
+    def predict(self, checkpoint: Checkpoint, texts: Mapping[str, EncodedText]) -> list[Prediction]:
         """`checkpoint` must be one that validation chose."""
         if checkpoint not in self._networks:
             settings, features = self._run.settings, self.encoder.features
@@ -67,8 +67,9 @@ class RunModels:
             sides = [[next(encoded) for _ in range(view.sentence_count)] for view in document.views()]
             alignment = Alignment(link_document(*sides), *(view.sentence_lengths for view in document.views()))
             stored = []
-            for checkpoint, side in zip(checkpoints, sides, strict=True):
-                (prediction,) = self.predict(checkpoint, {document.id: joined([s.word_vectors for s in side])})
+            for checkpoint, view, side in zip(checkpoints, document.views(), sides, strict=True):
+                text = joined(view.words(), [sentence.word_vectors for sentence in side])
+                (prediction,) = self.predict(checkpoint, {document.id: text})
                 stored.append(StoredPrediction(checkpoint, prediction, True))
             results.append((RunDocument(document, alignment, "new", None), stored))
         return results
@@ -80,7 +81,7 @@ class RunModels:
             probabilities[label] += probability
         return replace(prediction, probabilities=probabilities)
 
-    def _text(self, name: str) -> Encoded:
+    def _text(self, name: str) -> EncodedText:
         return self._texts[name]
 
     @cached_property

@@ -1,9 +1,10 @@
 """Scores each trained network, and stores what the pages need of it as soon as it exists."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ratcot.core.learning import Example
-from ratcot.core.runs import Checkpoint
+from ratcot.core.runs import Checkpoint, Teaching
 from ratcot.core.settings import COTRAINING_ARMS
 from ratcot.cotraining.rounds import Trained
 from ratcot.metrics.labels import macro_f1
@@ -32,7 +33,7 @@ class Recorder:
         predicted = trained.learner.predict([i for i, split in self._splits.items() if split != "train" or i in taught])
         f1 = self._f1({prediction.document: prediction.label for prediction in predicted})
         with self._workspace.writing():
-            runs.add_checkpoint(self._workspace, self._run, checkpoint, f1)
+            runs.add_checkpoint(self._workspace, self._run, checkpoint, f1, self._teaching(trained))
             predictions.add(self._workspace, self._study, self._run, checkpoint, predicted, taught)
 
         line = (trained.arm, trained.view, seed)
@@ -48,6 +49,13 @@ class Recorder:
             runs.add_checkpoint(self._workspace, self._run, checkpoint, self._f1(labels))
             runs.select(self._workspace, self._run, checkpoint)
             predictions.add_rival_labels(self._workspace, self._study, self._run, checkpoint, tested)
+
+    def _teaching(self, trained: Trained) -> Teaching | None:
+        if trained.disagreement is None:
+            return None
+        counts = Counter(example.label for example in trained.taught)
+        right = [e.label == self._examples[e.document].label for e in trained.taught if e.document in self._examples]
+        return Teaching([counts[label] for label in self._study.labels], trained.disagreement, len(right), sum(right))
 
     def _f1(self, labels: Mapping[str, str]) -> dict[str, float]:
         f1 = {}

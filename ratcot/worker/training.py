@@ -15,9 +15,10 @@ from ratcot.core.arrays import Floats
 from ratcot.core.documents import Annotation, Document, View
 from ratcot.core.errors import RatcotError
 from ratcot.core.learning import Alignment, Example
+from ratcot.core.presets import Preset
 from ratcot.core.progress import part_of
 from ratcot.core.runs import RIVALS, Checkpoint, RunDocument
-from ratcot.core.settings import Preset, TrainRequest
+from ratcot.core.settings import TrainRequest
 from ratcot.cotraining.plan import Plan, plan_run
 from ratcot.cotraining.rivals import rival_labels
 from ratcot.cotraining.rounds import VIEWS, Data, Experiment
@@ -68,7 +69,7 @@ def run(context: JobContext, request: TrainRequest) -> None:
     }
     scored = {i: example.label for i, example in examples.items() if plan.splits[i] != "train"}
     seen = [RunDocument(d, alignments[d.id], plan.splits[d.id], scored.get(d.id)) for d in texts]
-    key = runs.begin(workspace, study, context.job, settings, seen, views)
+    key = runs.begin(workspace, study, context.job, settings, seen, views, request.name)
     search.index_new_views(workspace)
     recorder = Recorder(context, key, plan.splits, examples, preset.rounds.count)
     by_id = {document.id: document for document in texts}

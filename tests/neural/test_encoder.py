@@ -4,7 +4,7 @@ import torch
 import transformers
 
 from ratcot.core.errors import RatcotError
-from ratcot.core.settings import DEFAULT_ENCODER
+from ratcot.core.presets import DEFAULT_ENCODER
 from ratcot.neural import aligner
 from ratcot.neural.aligner import link_document, link_words
 from ratcot.neural.devices import choose_device

@@ -5,8 +5,10 @@ import pytest
 import torch
 from torch import nn
 
-from ratcot.core.learning import Attention, Example
-from ratcot.core.settings import PRESETS, TrainRequest
+from ratcot.core.learning import Attention, EncodedText, Example
+from ratcot.core.presets import PRESETS
+from ratcot.core.settings import TrainRequest
+from ratcot.neural.gru import BidirectionalGru
 from ratcot.neural.han import NETWORKS, agreement_loss
 from ratcot.neural.learner import HanLearner
 from ratcot.neural.ragged import Bidirectional, Segments
@@ -17,7 +19,8 @@ SHAPES = {"short": [2, 1], "long": [40, 3, 17, 1, 9] * 5, "other": [3]}
 
 def vectors(name):
     lengths = np.array(SHAPES[name])
-    return np.random.default_rng(len(name) + len(lengths)).normal(size=(lengths.sum(), 6)), lengths
+    random = np.random.default_rng(len(name) + len(lengths))
+    return EncodedText(random.normal(size=(lengths.sum(), 6)), random.integers(9, size=lengths.sum()), lengths)
 
 
 def learner(preset, seed=0):
@@ -48,10 +51,13 @@ def test_padding_changes_no_output(preset):
 
 
 @pytest.mark.parametrize("cell", [nn.GRU, nn.LSTM])
-def test_the_padded_recurrence_equals_torchs_own_on_each_sequence_alone(cell):
-    ours, reference = Bidirectional(cell, 6, 4), cell(6, 4, bidirectional=True)
+def test_the_ragged_recurrence_equals_torchs_own_on_each_sequence_alone(cell):
+    ours, reference = (
+        BidirectionalGru(6, 4) if cell is nn.GRU else Bidirectional(cell, 6, 4),
+        cell(6, 4, bidirectional=True),
+    )
     reference.load_state_dict(ours.onward.state_dict() | {f"{k}_reverse": v for k, v in ours.back.state_dict().items()})
-    words, lengths = vectors("long")
+    words, lengths = vectors("long").vectors, vectors("long").sentence_lengths
     rows = torch.from_numpy(words).float()
     expected = torch.cat([reference(sequence)[0] for sequence in rows.split(lengths.tolist())])
     assert torch.allclose(ours(rows, Segments(lengths, CPU)), expected, atol=1e-6)

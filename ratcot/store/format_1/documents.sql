@@ -7,6 +7,7 @@ CREATE TABLE studies (
     guidelines TEXT NOT NULL DEFAULT '',
     rules TEXT NOT NULL DEFAULT '{}',
     changes INTEGER NOT NULL DEFAULT 0,
+    runs INTEGER NOT NULL DEFAULT 0,
     is_demo INTEGER NOT NULL DEFAULT 0,
     created REAL NOT NULL
 );

@@ -1,6 +1,8 @@
 CREATE TABLE runs (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
     job INTEGER NOT NULL UNIQUE REFERENCES jobs ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    name TEXT,
     settings TEXT NOT NULL,
     created REAL NOT NULL
 );
@@ -23,6 +25,7 @@ CREATE TABLE checkpoints (
     seed INTEGER NOT NULL,
     round INTEGER NOT NULL,
     selected INTEGER NOT NULL DEFAULT 0,
+    teaching TEXT,
     UNIQUE (run, arm, language, seed, round)
 );
 CREATE TABLE scores (

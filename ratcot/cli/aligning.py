@@ -1,0 +1,5 @@
+"""Commands on word links."""
+
+import typer
+
+app = typer.Typer()

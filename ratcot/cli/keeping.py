@@ -1,0 +1,5 @@
+"""Commands that back up, restore and clear."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that list, name, compare and delete runs."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,38 @@
+"""What the two views send each other in a round."""
+
+from collections.abc import Mapping, Sequence
+
+from ratcot.core.learning import Alignment, Example, Prediction
+from ratcot.core.presets import RoundSettings
+from ratcot.cotraining.projection import project
+from ratcot.cotraining.selection import most_confident, most_confident_by_label, round_size
+
+
+def exchange(
+    opinions: Sequence[Sequence[Prediction]],
+    labelled: Sequence[Example],
+    alignments: Mapping[str, Alignment],
+    settings: RoundSettings,
+    number: int,
+    with_attention: bool,
+) -> list[list[Example]]:
+    """The lessons for the source and for the target in round `number`, from what each makes of the pool."""
+    count, known = round_size(settings.share, len(opinions[0]), number), [example.label for example in labelled]
+
+    def lessons(teacher: Sequence[Prediction], towards_source: bool) -> list[Example]:
+        chosen = most_confident_by_label(teacher, count, known) if settings.balanced else most_confident(teacher, count)
+        examples = []
+        for prediction in chosen:
+            alignment, attention = alignments[prediction.document], None
+            if with_attention:
+                attention = project(prediction.attention, alignment.reversed() if towards_source else alignment)
+            examples.append(Example(prediction.document, prediction.label, attention=attention))
+        return examples
+
+    source, target = opinions
+    return [lessons(target, towards_source=True), lessons(source, towards_source=False)]
+
+
+def disagreement(opinions: Sequence[Sequence[Prediction]]) -> float:
+    """The share of the documents to which the two views give different labels."""
+    return sum(left.label != right.label for left, right in zip(*opinions, strict=True)) / len(opinions[0])
