@@ -1,9 +1,18 @@
-"""Which processor does the work."""
+"""Which processor does the work, at what precision, and how much of it at once."""
+
+import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import TypeVar
 
 import torch
 
 from ratcot.core.errors import RatcotError
 from ratcot.core.settings import require_device_name
+
+_Result = TypeVar("_Result")
+# Only torch's CUDA allocator has an exception of its own. Apple's GPU, cuBLAS and CTranslate2 raise RuntimeError.
+_OUT_OF_MEMORY = re.compile("out of memory|ALLOC_FAILED|ALLOCATION_FAILED")
 
 
 def choose_device(name: str) -> torch.device:
@@ -36,3 +45,43 @@ def fast_precision(device: torch.device) -> torch.dtype:
     else:
         native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     return torch.bfloat16 if native else torch.float32
+
+
+def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
+    """For a forward pass: products in bfloat16 on a CUDA GPU that has it, and no change elsewhere.
+
+    Outputs may be bfloat16, so call `.float()` on them. It has float32's range, so the loss needs no scaling.
+    """
+    if device.type == "cuda" and fast_precision(device) == torch.bfloat16:
+        return torch.autocast("cuda", torch.bfloat16)
+    return nullcontext()
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    return isinstance(error, torch.OutOfMemoryError) or (
+        isinstance(error, RuntimeError) and bool(_OUT_OF_MEMORY.search(str(error)))
+    )
+
+
+class BatchLimit:
+    """How much goes to the device at once. It is halved each time that memory runs out, and stays so."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def attempt(self, work: Callable[[int], _Result]) -> _Result:
+        """`work(size)`, which must be safe to begin again: a training step first clears its gradients."""
+        while True:
+            try:
+                return work(self.size)
+            except RuntimeError as error:
+                if not is_out_of_memory(error):
+                    raise
+            # Outside the handler, whose traceback holds the failed attempt's tensors.
+            if self.size == 1:
+                raise RatcotError(
+                    "The GPU ran out of memory, even with the smallest batch. "
+                    "Close other programs that use it, or choose the device 'cpu'."
+                )
+            self.size //= 2
+            torch.cuda.empty_cache()

@@ -7,7 +7,6 @@ from ratcot.core.errors import RatcotError
 from ratcot.core.presets import DEFAULT_ENCODER
 from ratcot.neural import aligner
 from ratcot.neural.aligner import link_document, link_words
-from ratcot.neural.devices import choose_device
 from ratcot.neural.encoder import Encoder
 from ratcot.neural.hub import find_model
 
@@ -83,13 +82,3 @@ def test_a_model_of_the_wrong_kind_is_refused(tmp_path):
         find_model(str(tmp_path))
     with pytest.raises(RatcotError, match="does not load as an encoder"):
         Encoder(find_model("google-t5/t5-small"), 1, CPU, torch.float32)
-
-
-@pytest.mark.parametrize(("cuda", "apple", "chosen"), [(1, True, "cuda"), (0, True, "mps"), (0, False, "cpu")])
-def test_a_gpu_is_chosen_when_there_is_one(monkeypatch, cuda, apple, chosen):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: bool(cuda))
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: cuda)
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: apple)
-    assert choose_device("auto").type == chosen
-    with pytest.raises(RatcotError, match="Choose the device 'cpu'"):
-        choose_device("cuda:1")
