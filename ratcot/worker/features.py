@@ -60,7 +60,11 @@ class Features:
 
     def prepare_pairs(self, documents: Sequence[Document], progress: Progress) -> None:
         """Encode and align both views of the translated documents that the cache lacks."""
-        missing = [document for document in documents if self._links_key(document) not in self._cache]
+        missing = [
+            document
+            for document in documents
+            if not all(key in self._cache for key in (self._links_key(document), *map(self._key, document.views())))
+        ]
         self._compute(missing, progress, aligned=True)
 
     def word_vectors(self, view: View) -> Floats:
