@@ -1,14 +1,44 @@
-"""Choose a run, and networks within it."""
+"""Find, name and delete a run, and choose networks within it."""
 
 from ratcot.core.errors import RatcotError
 from ratcot.core.evaluation import Evaluation
 from ratcot.core.runs import Checkpoint, Run
 from ratcot.core.settings import ARMS
-from ratcot.core.study import Study
-from ratcot.store import evaluations, runs
+from ratcot.core.study import Study, checked_name
+from ratcot.store import editing, evaluations, jobs, run_editing, runs
 from ratcot.store.database import Workspace
 
 find_evaluation = evaluations.find
+
+
+def get_run(workspace: Workspace, study: Study, number: int) -> Run:
+    """Finished or not."""
+    known = {run.number: run for run in runs.newest_first(workspace, study)}
+    if number not in known:
+        remedy = f"Choose from {', '.join(map(str, known))}." if known else "Make one with `ratcot train`."
+        raise RatcotError(f"The study {study.name!r} has no run {number}. {remedy}")
+    return known[number]
+
+
+def rename_run(workspace: Workspace, study: Study, number: int, name: str) -> None:
+    """An empty name leaves the run without one."""
+    checked = checked_name(name, "run") if name.strip() else None
+    with workspace.writing():
+        run_editing.rename(workspace, get_run(workspace, study, number).key, checked)
+
+
+def delete_run(workspace: Workspace, study: Study, number: int) -> None:
+    """With its figures, predictions and networks. The other runs keep their numbers, and none takes this one's."""
+    jobs.recover_abandoned(workspace)
+    with workspace.writing():
+        run = get_run(workspace, study, number)
+        if run.state in ("queued", "running"):
+            raise RatcotError(f"Run {number} is still training. Cancel its job first, or wait for it.")
+        for job in jobs.newest_first(workspace, study):
+            if job.active and job.kind == "evaluate" and job.request["run"] in (None, number):
+                raise RatcotError(f"Run {number} is being measured. Cancel job {job.key} first, or wait for it.")
+        made_by = run_editing.delete(workspace, run.key)
+    editing.delete_files(workspace, [run.key], [made_by])
 
 
 def finished_run(workspace: Workspace, study: Study, number: int | None = None) -> Run:
