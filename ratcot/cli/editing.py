@@ -26,10 +26,10 @@ def delete(
     study = get_study(workspace, name)
     size = editing.deletion_size(workspace, study, document or None)
     if document:
-        _confirm(f"This deletes {size} from {study.name!r}.", yes)
+        confirm(f"This deletes {size} from {study.name!r}.", yes)
         print(editing.delete_documents(workspace, study, document))
     else:
-        _confirm(f"This deletes the whole study {study.name!r}, with {size}.", yes)
+        confirm(f"This deletes the whole study {study.name!r}, with {size}.", yes)
         print(editing.delete_study(workspace, study))
 
 
@@ -43,13 +43,13 @@ def relabel(
     workspace = Workspace()
     study = get_study(workspace, name)
     if into := editing.merge_target(study, old, new):
-        _confirm(f"This merges {old!r} into {into!r}, and removes the consensus.", yes)
+        confirm(f"This merges {old!r} into {into!r}, and removes the consensus.", yes)
         print(editing.merge_labels(workspace, study, old, into))
     else:
         print(editing.rename_label(workspace, study, old, new))
 
 
-def _confirm(consequence: str, confirmed: bool) -> None:
+def confirm(consequence: str, confirmed: bool) -> None:
     warning = f"{consequence} It cannot be undone."
     if not confirmed and not (sys.stdin.isatty() and typer.confirm(f"{warning} Go on?", err=True)):
         raise RatcotError(f"{warning} Nothing was changed: confirm it with --yes.")

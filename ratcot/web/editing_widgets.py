@@ -25,7 +25,7 @@ def delete_button(study: Study, title: str, ids: Callable[[], Sequence[str]]) ->
         with text.refusals_shown():
             which = f" Its id is {chosen[0]!r}." if len(chosen) == 1 else ""
             warning = f"This deletes {editing.deletion_size(workspace, study, chosen)}.{which}"
-            _confirm(warning, "Delete", lambda: editing.delete_documents(workspace, study, chosen))
+            confirm(warning, "Delete", lambda: editing.delete_documents(workspace, study, chosen))
 
 
 def labels(study: Study) -> None:
@@ -44,7 +44,7 @@ def labels(study: Study) -> None:
         with text.refusals_shown():
             if into := editing.merge_target(study, old, new):
                 warning = f"This merges {old!r} into {into!r}, and removes the consensus."
-                _confirm(warning, "Merge", lambda: editing.merge_labels(workspace, study, old, into))
+                confirm(warning, "Merge", lambda: editing.merge_labels(workspace, study, old, into))
             else:
                 st.session_state[_OUTCOME] = editing.rename_label(workspace, study, old, new)
                 st.rerun()
@@ -63,11 +63,11 @@ def delete_study(study: Study) -> None:
         warning = (
             f"This deletes {editing.deletion_size(workspace, study)}, with all links, results and trained networks."
         )
-        _confirm(warning, "Delete", delete, typed=study.name)
+        confirm(warning, "Delete", delete, typed=study.name)
 
 
 @st.dialog("This cannot be undone")
-def _confirm(warning: str, verb: str, act: Callable[[], str], typed: str | None = None) -> None:
+def confirm(warning: str, verb: str, act: Callable[[], str], typed: str | None = None) -> None:
     session.require_researcher()  # a dialog reruns without its page
     text.message("info", warning)
     with st.form("confirm", border=False):
