@@ -12,6 +12,7 @@ from ratcot.charts import tables
 from ratcot.charts.confusion import confusion_table
 from ratcot.charts.curves import f1_curves, people_curves, view_curves
 from ratcot.charts.intervals import interval_chart
+from ratcot.charts.summary import measured_table
 from ratcot.core.evaluation import Evaluation
 from ratcot.core.resources import assets
 from ratcot.core.runs import Run, Score
@@ -25,9 +26,10 @@ def report_html(
 ) -> str:
     """`heatmaps` are from `attention_heatmap`, by their documents' ids."""
     rounds, languages = run.settings["rounds"]["count"], study.languages
-    parts = [f"<p>{escape(tables.about_the_figures(evaluation))}</p>"]
+    parts = []
     if study.is_demo:
         parts.append("<p>The demo's reviews are model-written and model-labelled, and its crowd is simulated.</p>")
+    parts += ["<h2>Summary</h2>", _table(measured_table(evaluation, languages))]
     for group, reference in tables.sections(evaluation):
         parts += _section(evaluation, group, reference, languages)
         if group == "labels":
@@ -44,16 +46,17 @@ def report_html(
         f"<h2>Settings</h2>{notices}<pre>{escape(json.dumps(run.settings, indent=2, ensure_ascii=False))}</pre>"
     )
     frame, css, js = assets("report.html"), assets("attention.css", "meter.css"), assets("attention.js")
-    title = escape(f"{study.name}, run {run.number}")
+    title = escape(f"{study.name}, run {run.number}" + (f": {run.name}" if run.name else ""))
     return Template(frame).substitute(title=title, content="\n".join(parts), css=css, js=js, plotly=get_plotlyjs())
 
 
 def _section(evaluation: Evaluation, group: Group, reference: str | None, languages: Sequence[str]) -> list[str]:
     measures = tables.measures_of(evaluation, group, reference)
     meanings = "".join(f"<li><b>{MEASURES[name].title}.</b> {escape(MEASURES[name].meaning)}</li>" for name in measures)
+    about = f"{tables.about_the_figures(evaluation)} {tables.about_the_section(evaluation, group, reference)}"
     return [
         f"<h2>{group.capitalize()}{f', against {tables.REFERENCES[reference]}' if reference else ''}</h2>",
-        f"<p>{escape(tables.about_the_section(evaluation, group, reference))}</p><ul>{meanings}</ul>",
+        f"<p>{escape(about)}</p><ul>{meanings}</ul>",
         _table(tables.figures_table(evaluation, group, reference, languages)),
         _chart(interval_chart(evaluation, measures[0], reference, languages)),
     ]

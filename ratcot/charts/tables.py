@@ -4,16 +4,16 @@ import csv
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from html import escape
 
 from tabulate import tabulate
 
 from ratcot.charts.styles import SYSTEMS
 from ratcot.core.evaluation import Evaluation, Figure
-from ratcot.core.settings import COTRAINING_ARMS
 from ratcot.core.study import language_name
 from ratcot.cotraining.references import CROWD_SHARE
 from ratcot.metrics.measures import MEASURES, Group
-from ratcot.metrics.summary import error_reduction
+from ratcot.metrics.summary import ArmResult, summarize_figures
 
 TABLE_FORMATS = {"csv": "csv", "markdown": "md", "latex": "tex"}  # with their files' suffixes
 REFERENCES = {"gold": "a gold rationale", "crowd": "the crowd's marks"}
@@ -23,6 +23,7 @@ _IN_LATEX = {"′S": "$'_S$", "′W": "$'_W$", "−": "$-$", "±": r"$\pm$", "�
 @dataclass(frozen=True)
 class Table:
     rows: list[dict[str, str]]  # no user's text is in them
+    notes: tuple[str, ...] = ()  # sentences that stand under it, except in CSV
 
     def text(self, file_format: str) -> str:
         if file_format == "csv":
@@ -33,6 +34,10 @@ class Table:
             return file.getvalue()
         layout = {"markdown": "github", "latex": "latex_booktabs", "html": "html"}[file_format]
         text = tabulate(self.rows, "keys", layout, disable_numparse=True)
+        for note in self.notes:
+            text += "\n\n" + {"latex": note.replace("%", r"\%"), "html": f"<p>{escape(note)}</p>"}.get(
+                file_format, note
+            )
         for sign, command in _IN_LATEX.items() if file_format == "latex" else ():
             text = text.replace(sign, command)
         return f"{text}\n"
@@ -56,14 +61,15 @@ def figures_table(evaluation: Evaluation, group: Group, reference: str | None, l
     found = {
         (f.measure, f.language, f.system): f for f in evaluation.figures if f.reference == reference and not f.minus
     }
+    results = {(result.arm, result.language): result for result in summarize_figures(evaluation.figures, languages)}
     for language in languages:
         for system in systems_of(evaluation, measures, reference):
             own = {name: found.get((name, language, system)) for name in measures}
             if any(own.values()):
                 row = {"Language": language_name(language), "System": system}
                 row |= {MEASURES[name].title: with_interval(figure) for name, figure in own.items()}
-                if f1 := own.get("f1"):
-                    row |= _label_cells(f1, *(found.get(("f1", language, arm)) for arm in ("partial", "full")))
+                if own.get("f1"):
+                    row |= _label_cells(results[system, language])
                 rows.append(row)
     return Table(rows)
 
@@ -79,7 +85,7 @@ def differences_table(evaluation: Evaluation, first: str, second: str, languages
                             "Measure": MEASURES[name].title + (f" ({reference})" if reference else ""),
                             "Language": language_name(language),
                             f"{first} − {second}": with_interval(difference),
-                            "Verdict": _verdict(difference),
+                            "Verdict": verdict_on(difference),
                         }
                     )
     return Table(rows)
@@ -127,7 +133,7 @@ def about_the_section(evaluation: Evaluation, group: Group, reference: str | Non
 
 
 def difference_sentence(difference: Figure) -> str:
-    measure, verdict = MEASURES[difference.measure], _verdict(difference)
+    measure, verdict = MEASURES[difference.measure], verdict_on(difference)
     amounts = [measure.shown(value, "+") for value in (difference.value, difference.low, difference.high)]
     return (
         f"In {language_name(difference.language)}, {difference.system} minus {difference.minus} is {amounts[0]} "
@@ -136,7 +142,7 @@ def difference_sentence(difference: Figure) -> str:
     )
 
 
-def _verdict(difference: Figure) -> str:
+def verdict_on(difference: Figure) -> str:
     if difference.is_noise:
         return (
             "the same in every draw, so within the noise" if difference.low == difference.high else "within the noise"
@@ -152,11 +158,8 @@ def with_interval(figure: Figure | None) -> str:
     return f"{value} ({low} to {high})"
 
 
-def _label_cells(f1: Figure, partial: Figure | None, full: Figure | None) -> dict[str, str]:
-    reduction = None
-    if f1.system in COTRAINING_ARMS and partial and full:
-        reduction = error_reduction(f1.value, partial.value, full.value)
+def _label_cells(result: ArmResult) -> dict[str, str]:
     return {
-        "Spread over seeds": "–" if f1.spread is None else f"± {100 * f1.spread:.1f}",
-        "Error reduction": "–" if reduction is None else f"{100 * reduction:z.0f}%".replace("-", "−"),
+        "Spread over seeds": "–" if result.spread is None else f"± {100 * result.spread:.1f}",
+        "Error reduction": result.cells()["Error reduction"],
     }

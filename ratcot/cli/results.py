@@ -48,7 +48,8 @@ def report(
     run: RunNumber = None,
     document: Annotated[list[str] | None, Option(metavar="ID", help="A heatmap to include. Repeatable.")] = None,
     table: Annotated[
-        str | None, Option(metavar="NAME", help="One table alone: labels, plausibility, faithfulness or differences.")
+        str | None,
+        Option(metavar="NAME", help="One table alone: summary, labels, plausibility, faithfulness or differences."),
     ] = None,
     file_format: Annotated[str | None, Option("--format", help="For a table: markdown, csv or latex.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="A file, in place of standard output.")] = None,

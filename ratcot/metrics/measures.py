@@ -40,6 +40,9 @@ class Measure:
         text = f"{100 * value:{sign}z.1f}" if self.in_points else f"{value:{sign}z.3f}"
         return text.replace("-", "−")
 
+    def with_spread(self, value: float, spread: float | None) -> str:
+        return self.shown(value) if spread is None else f"{self.shown(value)} ± {self.shown(spread)}"
+
 
 MEASURES = {
     "f1": Measure(

@@ -1,13 +1,15 @@
 """A run's results table."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from statistics import mean, stdev
 
+from ratcot.core.evaluation import Figure
 from ratcot.core.runs import RIVALS, Score
 from ratcot.core.settings import ARMS, COTRAINING_ARMS
+from ratcot.metrics.measures import MEASURES
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,13 @@ class ArmResult:
 
     def cells(self) -> dict[str, str]:
         """For a table, in points from 0 to 100."""
+        reduction = self.error_reduction
         return {
             "Arm": self.arm,
             "Language": self.language,
             "Seeds": str(self.seeds),
-            "Test F1": f"{100 * self.f1:.1f}" + ("" if self.spread is None else f" ± {100 * self.spread:.1f}"),
-            "Error reduction": "–" if self.error_reduction is None else f"{100 * self.error_reduction:.0f}%",
+            "Test F1": MEASURES["f1"].with_spread(self.f1, self.spread),
+            "Error reduction": "–" if reduction is None else f"{reduction:z.0%}".replace("-", "−"),
         }
 
 
@@ -38,18 +41,32 @@ def error_reduction(cotrained: float, partial: float, full: float) -> float | No
 
 
 def summarize(scores: Iterable[Score], languages: Sequence[str]) -> list[ArmResult]:
+    """From the scores that a run records as it goes."""
     f1: dict[tuple[str, str], list[float]] = defaultdict(list)
     for score in scores:
         if score.selected and score.split == "test":
             f1[score.checkpoint.arm, score.checkpoint.language].append(score.f1)
+    return _results({key: (len(v), mean(v), stdev(v) if len(v) > 1 else None) for key, v in f1.items()}, languages)
+
+
+def summarize_figures(figures: Iterable[Figure], languages: Sequence[str]) -> list[ArmResult]:
+    """From a run as it was last measured, perhaps after labels were merged or documents deleted."""
+    own = (figure for figure in figures if figure.measure == "f1" and not figure.minus)
+    return _results({(f.system, f.language): (f.seeds, f.value, f.spread) for f in own}, languages)
+
+
+def _results(
+    f1: Mapping[tuple[str, str], tuple[int, float, float | None]], languages: Sequence[str]
+) -> list[ArmResult]:
+    """`f1` holds the number of seeds, the mean and the spread, by arm and language."""
     results = []
     for arm, language in product((*ARMS, *RIVALS), languages):
-        if not (values := f1.get((arm, language))):
+        if (arm, language) not in f1:
             continue
+        seeds, value, spread = f1[arm, language]
         partial, full = f1.get(("partial", language)), f1.get(("full", language))
         reduction = None
-        if arm in COTRAINING_ARMS and partial and full and len(partial) == len(full) == len(values):
-            reduction = error_reduction(mean(values), mean(partial), mean(full))
-        spread = stdev(values) if len(values) > 1 else None
-        results.append(ArmResult(arm, language, len(values), mean(values), spread, reduction))
+        if arm in COTRAINING_ARMS and partial and full and partial[0] == full[0] == seeds:
+            reduction = error_reduction(value, partial[1], full[1])
+        results.append(ArmResult(arm, language, seeds, value, spread, reduction))
     return results

@@ -29,6 +29,8 @@ def show_chart(figure: go.Figure, name: str) -> None:
 
 def show_table(table: Table, name: str) -> None:
     st.dataframe(table.rows, hide_index=True, height="content")
+    for note in table.notes:
+        st.caption(note)
     with st.container(horizontal=True, horizontal_alignment="right"):
         for file_format, suffix in TABLE_FORMATS.items():
             st.download_button(

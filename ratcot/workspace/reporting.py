@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ratcot.charts import tables
 from ratcot.charts.heatmap import attention_heatmap, network_column
 from ratcot.charts.report import report_html
+from ratcot.charts.summary import measured_table
 from ratcot.core.errors import RatcotError
 from ratcot.core.evaluation import Evaluation
 from ratcot.core.runs import Listing, Run
@@ -17,7 +18,7 @@ from ratcot.workspace.runs import get_evaluation, selected_networks
 
 def named_tables(study: Study, evaluation: Evaluation) -> dict[str, tables.Table]:
     """Those that this run has. Plausibility is against gold where there is gold, else the crowd."""
-    found: dict[str, tables.Table] = {}
+    found = {"summary": measured_table(evaluation, study.languages)}
     for group, reference in tables.sections(evaluation):
         name = group if group not in found else f"{group}-{reference}"
         found[name] = tables.figures_table(evaluation, group, reference, study.languages)

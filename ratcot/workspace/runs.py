@@ -1,5 +1,7 @@
 """Find, name and delete a run, and choose networks within it."""
 
+from collections.abc import Sequence
+
 from ratcot.core.errors import RatcotError
 from ratcot.core.evaluation import Evaluation
 from ratcot.core.runs import Checkpoint, Run
@@ -28,17 +30,35 @@ def rename_run(workspace: Workspace, study: Study, number: int, name: str) -> No
 
 
 def delete_run(workspace: Workspace, study: Study, number: int) -> None:
-    """With its figures, predictions and networks. The other runs keep their numbers, and none takes this one's."""
+    delete_runs(workspace, study, [number])
+
+
+def delete_runs(workspace: Workspace, study: Study, numbers: Sequence[int]) -> str:
+    """All or none. The other runs keep their numbers, and no later run takes one of these."""
     jobs.recover_abandoned(workspace)
     with workspace.writing():
-        run = get_run(workspace, study, number)
-        if run.state in ("queued", "running"):
-            raise RatcotError(f"Run {number} is still training. Cancel its job first, or wait for it.")
-        for job in jobs.newest_first(workspace, study):
-            if job.active and job.kind == "evaluate" and job.request["run"] in (None, number):
-                raise RatcotError(f"Run {number} is being measured. Cancel job {job.key} first, or wait for it.")
-        made_by = run_editing.delete(workspace, run.key)
-    editing.delete_files(workspace, [run.key], [made_by])
+        chosen = [get_run(workspace, study, number) for number in numbers]
+        for run in chosen:
+            _require_idle(workspace, study, run)
+        made_by = [run_editing.delete(workspace, run.key) for run in chosen]
+    editing.delete_files(workspace, [run.key for run in chosen], made_by)
+    return f"Deleted {_listed(numbers)}."
+
+
+def deletion_warning(numbers: Sequence[int]) -> str:
+    return f"This deletes {_listed(numbers)}, with the figures, the stored attention and the trained networks."
+
+
+def _listed(numbers: Sequence[int]) -> str:
+    return f"run{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+
+
+def _require_idle(workspace: Workspace, study: Study, run: Run) -> None:
+    if run.state in ("queued", "running"):
+        raise RatcotError(f"Run {run.number} is still training. Cancel its job first, or wait for it.")
+    for job in jobs.newest_first(workspace, study):
+        if job.active and job.kind == "evaluate" and job.request["run"] in (None, run.number):
+            raise RatcotError(f"Run {run.number} is being measured. Cancel job {job.key} first, or wait for it.")
 
 
 def finished_run(workspace: Workspace, study: Study, number: int | None = None) -> Run:

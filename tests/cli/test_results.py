@@ -133,7 +133,7 @@ def test_the_figures_agree_with_the_runs_scores_and_survive_renaming_a_label(tra
     ("arguments", "message"),
     [
         ("report reviews --run 7", "no finished run 7. Choose from 1"),
-        ("report reviews --table faithfulness", "Choose from labels"),
+        ("report reviews --table faithfulness", "Choose from summary, labels"),
         ("report reviews --document lost", "saw no document 'lost'"),
         ("evaluate reviews --faithfulness --seed 5", "no seed 5. Choose from 0, 1"),
         ("export reviews documents --format eraser", "Name one with -o"),
