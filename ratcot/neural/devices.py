@@ -1,8 +1,10 @@
 """Which processor does the work, at what precision, and how much of it at once."""
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import TypeVar
 
 import torch
@@ -10,6 +12,8 @@ import torch
 from ratcot.core.errors import RatcotError
 from ratcot.core.settings import require_device_name
 
+FREE_THE_GPU = "Close other programs that use it, or choose the device 'cpu'."
+_Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 # Only torch's CUDA allocator has an exception of its own. Apple's GPU, cuBLAS and CTranslate2 raise RuntimeError.
 _OUT_OF_MEMORY = re.compile("out of memory|ALLOC_FAILED|ALLOCATION_FAILED")
@@ -51,6 +55,7 @@ def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
     """For a forward pass: products in bfloat16 on a CUDA GPU that has it, and no change elsewhere.
 
     Outputs may be bfloat16, so call `.float()` on them. It has float32's range, so the loss needs no scaling.
+    Keep recurrent layers outside: in here, cuDNN may run them in float16, whose small gradients vanish.
     """
     if device.type == "cuda" and fast_precision(device) == torch.bfloat16:
         return torch.autocast("cuda", torch.bfloat16)
@@ -79,9 +84,27 @@ class BatchLimit:
                     raise
             # Outside the handler, whose traceback holds the failed attempt's tensors.
             if self.size == 1:
-                raise RatcotError(
-                    "The GPU ran out of memory, even with the smallest batch. "
-                    "Close other programs that use it, or choose the device 'cpu'."
-                )
+                raise RatcotError(f"The GPU ran out of memory, even with the smallest batch. {FREE_THE_GPU}")
             self.size //= 2
             torch.cuda.empty_cache()
+
+    def map(
+        self,
+        work: Callable[[Sequence[_Item]], Sequence[_Result]],
+        items: Sequence[_Item],
+        width: Callable[[_Item], int],
+    ) -> list[_Result]:
+        """A result for each item, in their order. A batch holds items of one `width`, each counting for that much."""
+        by_width = defaultdict(list)
+        for index, item in enumerate(items):
+            by_width[width(item)].append(index)
+        results: dict[int, _Result] = {}
+
+        def finish(waiting: list[int], each: int, size: int) -> None:
+            while batch := waiting[: max(1, size // each)]:
+                results.update(zip(batch, work([items[index] for index in batch]), strict=True))
+                del waiting[: len(batch)]
+
+        for each, waiting in sorted(by_width.items()):
+            self.attempt(partial(finish, waiting, each))
+        return [results[index] for index in range(len(items))]

@@ -1,15 +1,19 @@
 """Finds a pretrained model, by hub name or in a folder, and pins down its revision."""
 
 import hashlib
+import json
+import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import huggingface_hub
-import transformers
+import huggingface_hub.utils
 
 from ratcot.core.errors import RatcotError
+from ratcot.neural.devices import FREE_THE_GPU, is_out_of_memory
 
 _SMALL_FILES = ["*.json", "*.txt", "*.model", "*.spm"]
 _WEIGHTS = ["model*.safetensors", "pytorch_model*.bin"]  # in order of preference
@@ -17,6 +21,10 @@ _WEIGHTS = ["model*.safetensors", "pytorch_model*.bin"]  # in order of preferenc
 
 class ModelUnavailable(RatcotError):
     """Neither the hub nor its local cache has the model."""
+
+    def __init__(self, message: str, reason: str = "") -> None:
+        super().__init__(message)
+        self.reason = reason
 
 
 @dataclass(frozen=True)
@@ -32,8 +40,6 @@ class Pretrained:
 def find_model(name: str, revision: str | None = None) -> Pretrained:
     """A folder of that name, else the hub's model, downloaded on first use."""
     huggingface_hub.utils.disable_progress_bars()  # type: ignore[attr-defined]
-    transformers.logging.disable_progress_bar()
-    transformers.logging.set_verbosity_error()
     folder = Path(name).expanduser()
     if name and folder.is_dir():
         if not (folder / "config.json").is_file():
@@ -54,8 +60,23 @@ def find_model(name: str, revision: str | None = None) -> Pretrained:
             return Pretrained(name, Path(snapshot).name, Path(snapshot))
     raise ModelUnavailable(
         f"The model {name!r} could not be downloaded ({reason}). "
-        "Check its name and the connection to huggingface.co, or give the path of a folder that holds it."
+        "Check its name and the connection to huggingface.co, or give the path of a folder that holds it.",
+        reason,
     )
+
+
+def read_settings(folder: Path, name: str) -> dict[str, Any]:
+    """One of a model's JSON files, or nothing if it has none of that name."""
+    return json.loads((folder / name).read_bytes()) if (folder / name).is_file() else {}
+
+
+def quiet_transformers() -> Any:
+    """The library, without its bars and warnings. It takes seconds to load, so ask for it only when it is needed."""
+    import transformers
+
+    transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()
+    return transformers
 
 
 @contextmanager
@@ -66,9 +87,15 @@ def loading(model: Pretrained, role: str) -> Iterator[None]:
     except RatcotError:
         raise
     except Exception as error:
+        if is_out_of_memory(error):
+            raise RatcotError(f"The model {model.name!r} does not fit in the GPU's memory. {FREE_THE_GPU}") from error
+        reason = _first_line(error)
+        if isinstance(error, pickle.UnpicklingError):  # torch's own message advises loading it unsafely
+            reason = "its weights are damaged, or hold more than tensors"
+        elif isinstance(error, KeyError):
+            reason = f"its files lack {reason}"
         raise RatcotError(
-            f"The model {model.name!r} does not load as {role} ({_first_line(error)}). "
-            "Choose another model, or download it again."
+            f"The model {model.name!r} does not load as {role} ({reason}). Choose another model, or download it again."
         ) from error
 
 

@@ -18,6 +18,7 @@ from torch import Tensor
 from ratcot.core.arrays import Floats, Ints, normalize_segments, owners, segment_sums, starts
 from ratcot.core.documents import View
 from ratcot.crowd.text_model import Reading, TextEvidence
+from ratcot.neural.devices import is_out_of_memory
 
 _FOLDS = 10
 _MOST_SENTENCES = 150_000  # it trains on a sample of a larger study, and then reads all of it
@@ -118,6 +119,16 @@ class Reader:
         fold = np.arange(len(self._views)) % _FOLDS
         fold[order] = np.arange(len(order)) % _FOLDS
         taught = np.sort(order[np.cumsum(self._lengths[order]) - self._lengths[order] < _MOST_SENTENCES])
+        try:
+            return self._reading(taught, fold, target, report)
+        except RuntimeError as error:
+            if self._device.type == "cpu" or not is_out_of_memory(error):
+                raise
+        # L-BFGS takes all its rows at once and in float32, so there is no batch to shrink. The CPU needs seconds.
+        self._device = torch.device("cpu")
+        return self._reading(taught, fold, target, report)
+
+    def _reading(self, taught: Ints, fold: Ints, target: TextEvidence, report: Callable[[float], None]) -> Reading:
         read = self._train(taught, fold, target)
         parts = []
         for first in range(0, len(fold), _BATCH):

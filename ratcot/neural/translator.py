@@ -1,23 +1,23 @@
 """Sentence-by-sentence translation with CTranslate2."""
 
+import logging
 import math
 import re
-import shutil
-import tempfile
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import ctranslate2
 import torch
-import transformers
-from filelock import FileLock
 
 from ratcot.core.documents import Translation, View
 from ratcot.core.errors import RatcotError
 from ratcot.core.study import language_name
-from ratcot.neural.hub import ModelUnavailable, Pretrained, find_model, loading
+from ratcot.neural.devices import BatchLimit
+from ratcot.neural.engines import converted, open_engine
+from ratcot.neural.hub import ModelUnavailable, Pretrained, find_model, loading, quiet_transformers, read_settings
 
+_LOG = logging.getLogger(__name__)
 FALLBACK = "google-t5/t5-small"
 # Far below the models' 512 positions: they were trained on sentences, and drop clauses of longer input.
 _WINDOW = 56  # pieces
@@ -27,17 +27,22 @@ _T5_PAIRS = (("en", "fr"), ("en", "de"), ("en", "ro"))
 
 
 def find_translator(name: str | None, languages: tuple[str, str], notice: Callable[[str], None]) -> Pretrained:
-    """The named model, else OPUS-MT for the pair, else for English to French the fallback."""
+    """The named model, else OPUS-MT for the pair, else the fallback if it knows the pair."""
     if name:
         return find_model(name)
-    usual = "Helsinki-NLP/opus-mt-{}-{}".format(*languages)
+    usual, (source, target) = "Helsinki-NLP/opus-mt-{}-{}".format(*languages), map(language_name, languages)
     try:
         return find_model(usual)
-    except ModelUnavailable:
-        if languages != ("en", "fr"):
-            raise
+    except ModelUnavailable as error:
+        if languages not in _T5_PAIRS:
+            raise ModelUnavailable(
+                f"No model translates {source} to {target} here: {usual} could not be downloaded ({error.reason}). "
+                "Check the connection to huggingface.co, name an OPUS-MT model for this pair (--translator), "
+                "or import the translations with the documents.",
+                error.reason,
+            ) from error
     model = find_model(FALLBACK)
-    notice(f"The hub did not serve {usual}, so {FALLBACK} translates instead. Expect rougher French.")
+    notice(f"The hub did not serve {usual}, so {FALLBACK} translates instead. Expect rougher {target}.")
     return model
 
 
@@ -60,13 +65,21 @@ def _repeats(text: str) -> int:
 
 
 class Translator:
-    def __init__(self, model: Pretrained, languages: tuple[str, str], cache: Path, device: torch.device) -> None:
+    def __init__(
+        self,
+        model: Pretrained,
+        languages: tuple[str, str],
+        cache: Path,
+        device: torch.device,
+        notice: Callable[[str], None] = _LOG.warning,
+    ) -> None:
         self.model, self._language = model, languages[1]
+        transformers = quiet_transformers()
         with loading(model, "a translator"):
-            self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(model.folder)
-            self._prefix = self._task_prefix(transformers.AutoConfig.from_pretrained(model.folder), languages)
-            converted = _converted(model, cache)
-        self._engine = _engine(converted, device)
+            self._prefix = self._task_prefix(read_settings(model.folder, "config.json").get("model_type"), languages)
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(model.folder, trust_remote_code=False)
+        self._engine = open_engine(converted(model, cache), device, notice)
+        self._limit = BatchLimit(2048 if self._engine.device == "cpu" else 16384)  # in pieces
 
     def translate(self, views: Sequence[View]) -> list[Translation]:
         """A sentence that is still faulty after a retry keeps its source text and is flagged."""
@@ -89,11 +102,11 @@ class Translator:
             for view in views
         ]
 
-    def _task_prefix(self, config: Any, languages: tuple[str, str]) -> str:
-        if config.model_type == "marian":
+    def _task_prefix(self, kind: str | None, languages: tuple[str, str]) -> str:
+        if kind == "marian":
             return ""
         source, target = map(language_name, languages)
-        if config.model_type == "t5" and languages in _T5_PAIRS:
+        if kind == "t5" and languages in _T5_PAIRS:
             return f"translate {source} to {target}: "
         raise RatcotError(
             f"The model {self.model.name!r} cannot translate {source} to {target} here. "
@@ -122,19 +135,17 @@ class Translator:
         texts = [""] * len(windows)
         for limit in set(limits):
             group = [index for index, own in enumerate(limits) if own == limit]
-            results = self._engine.translate_batch(
-                [pieces[index] for index in group],
-                max_batch_size=2048,
-                batch_type="tokens",
-                max_input_length=0,
-                max_decoding_length=limit,
-                **options,
-            )
+            results = self._limit.attempt(partial(self._decode, [pieces[index] for index in group], limit, options))
             for index, result in zip(group, results, strict=True):
                 if len(output := result.hypotheses[0]) < limit:
                     ids = tokenizer.convert_tokens_to_ids(self._with_ligatures(output))
                     texts[index] = tokenizer.decode(ids, skip_special_tokens=True).strip()
         return texts
+
+    def _decode(self, sources: list[list[str]], limit: int, options: dict[str, Any], batch: int) -> Any:
+        return self._engine.translate_batch(
+            sources, max_batch_size=batch, batch_type="tokens", max_input_length=0, max_decoding_length=limit, **options
+        )
 
     def _with_ligatures(self, pieces: list[str]) -> list[str]:
         """T5 has no piece for œ, and writes "cœur" with its unknown piece, which decoding would drop."""
@@ -143,28 +154,3 @@ class Translator:
         return [
             new for piece, then in pairs for new in ("oe" if piece == unknown and then[:1] in ("u", "i") else [piece])
         ]
-
-
-def _converted(model: Pretrained, cache: Path) -> Path:
-    """The model in CTranslate2's format with 8-bit weights, converted once."""
-    folder = cache / "translators" / model.revision
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
-        if not folder.is_dir():
-            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                converter = ctranslate2.converters.TransformersConverter(str(model.folder))
-                shutil.move(converter.convert(f"{scratch}/model", quantization="int8"), folder)
-    return folder
-
-
-def _engine(folder: Path, device: torch.device) -> Any:
-    """On CUDA where CTranslate2 can use it. It has no Apple GPU support, and its own CUDA version."""
-    if device.type == "cuda":
-        try:
-            engine = ctranslate2.Translator(str(folder), "cuda", device_index=device.index or 0)
-            engine.translate_batch([["."]], max_decoding_length=1)  # its libraries load on first use
-        except (RuntimeError, ValueError):
-            pass
-        else:
-            return engine
-    return ctranslate2.Translator(str(folder), "cpu", inter_threads=torch.get_num_threads(), intra_threads=1)

@@ -1,3 +1,6 @@
+import json
+import os
+
 import numpy as np
 import pytest
 import torch
@@ -6,47 +9,43 @@ import transformers
 from ratcot.core.errors import RatcotError
 from ratcot.core.presets import DEFAULT_ENCODER
 from ratcot.neural import aligner
-from ratcot.neural.aligner import link_document, link_words
+from ratcot.neural.aligner import link_document
 from ratcot.neural.encoder import Encoder
 from ratcot.neural.hub import find_model
+from tests.neural.models import awesome_checkpoint
 
 CPU = torch.device("cpu")
 
 
+def encoder_in(folder, feature_layers=1):
+    return Encoder(find_model(str(folder)), feature_layers, CPU, torch.float32)
+
+
 @pytest.fixture(scope="module")
 def encoder():
-    return Encoder(find_model(DEFAULT_ENCODER), 1, CPU, torch.float32)
+    return encoder_in(DEFAULT_ENCODER)
 
 
-def tiny_bert(folder, seed=0):
-    """Random weights, and room for only 12 pieces at a time."""
+@pytest.mark.parametrize("kind", ["Bert", "DistilBert"])  # one is run directly, and one through transformers
+def test_a_word_is_the_mean_of_its_pieces_over_the_last_layers_joined(tmp_path, kind):
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "good", "film", "##s"]
-    transformers.BertTokenizer(vocab={piece: index for index, piece in enumerate(pieces)}).save_pretrained(folder)
-    torch.manual_seed(seed)
-    config = transformers.BertConfig(
-        vocab_size=8,
-        hidden_size=8,
-        num_hidden_layers=5,
-        num_attention_heads=2,
-        intermediate_size=8,
-        max_position_embeddings=16,
-    )
-    model = transformers.BertModel(config).eval()
-    model.save_pretrained(folder)
-    return model
-
-
-def test_a_word_is_the_mean_of_its_pieces_over_the_last_layers_joined(tmp_path):
-    layers = tiny_bert(tmp_path)(torch.tensor([[2, 5, 6, 7, 3]]), output_hidden_states=True).hidden_states
+    (tmp_path / "vocab.txt").write_text("\n".join(pieces))
+    sizes = {"hidden_size": 8, "num_hidden_layers": 5, "num_attention_heads": 2, "initializer_range": 0.3}
+    config = getattr(transformers, f"{kind}Config")(vocab_size=8, intermediate_size=8, hidden_dim=8, **sizes)
+    model = getattr(transformers, f"{kind}Model")(config).eval()
+    model.save_pretrained(tmp_path)
+    layers = model(torch.tensor([[2, 5, 6, 7, 3]]), output_hidden_states=True).hidden_states
     states = torch.cat(layers[-4:], dim=-1)[0].detach().numpy()
-    (sentence,) = Encoder(find_model(str(tmp_path)), 4, CPU, torch.float32).encode([["good", "films"]])
+    (sentence,), (for_links,) = (encoder_in(tmp_path, count).encode([["Good", "films"]]) for count in (4, 0))
     assert sentence.word_vectors == pytest.approx(np.array([states[1], states[2:4].mean(axis=0)]), abs=3e-3)
+    for encoded in (sentence, for_links):
+        torch.testing.assert_close(encoded.piece_states, layers[3][0, 1:4], atol=1e-4, rtol=0)
 
 
 def test_a_sentence_too_long_for_the_model_is_read_in_windows(tmp_path):
-    tiny_bert(tmp_path)
-    ending = ["film"] * 11 + ["good"]
-    long, last = Encoder(find_model(str(tmp_path)), 1, CPU, torch.float32).encode([["good"] * 24 + ending, ending])
+    awesome_checkpoint(tmp_path, positions=16)  # room for 12 pieces at a time
+    ending = ["w1"] * 11 + ["w2"]
+    (long,), (last,) = (encoder_in(tmp_path).encode([words]) for words in (["w2"] * 24 + ending, ending))
     assert len(long.word_vectors) == 36
     assert long.word_vectors[24:] == pytest.approx(last.word_vectors, abs=3e-3)
 
@@ -54,7 +53,7 @@ def test_a_sentence_too_long_for_the_model_is_read_in_windows(tmp_path):
 def test_a_folders_revision_follows_its_weights(tmp_path):
     revisions = []
     for name, seed in (("a", 0), ("b", 0), ("a", 1)):
-        tiny_bert(tmp_path / name, seed)
+        awesome_checkpoint(tmp_path / name, seed)
         revisions.append(find_model(str(tmp_path / name)).revision)
     assert revisions[0] == revisions[1] != revisions[2]
 
@@ -73,12 +72,35 @@ def test_links_cross_where_french_reorders_and_count_through_the_document(encode
 
 def test_a_very_long_pair_is_linked_to_its_end(encoder, monkeypatch):
     monkeypatch.setattr(aligner, "_MOST_PIECES", 2)
-    (sentence,) = encoder.encode([["the", "dog", "and", "the", "red", "car"]])
-    assert link_words(sentence, sentence).tolist() == [[index, index] for index in range(6)]
+    sentence = encoder.encode([["the", "dog", "and", "the", "red", "car"]])
+    assert link_document(sentence, sentence).tolist() == [[index, index] for index in range(6)]
 
 
-def test_a_model_of_the_wrong_kind_is_refused(tmp_path):
+def test_a_model_of_the_wrong_kind_or_with_parts_missing_is_refused(tmp_path):
     with pytest.raises(RatcotError, match=r"has no config\.json"):
         find_model(str(tmp_path))
     with pytest.raises(RatcotError, match="does not load as an encoder"):
-        Encoder(find_model("google-t5/t5-small"), 1, CPU, torch.float32)
+        encoder_in("google-t5/t5-small")
+    awesome_checkpoint(tmp_path)
+    config = json.loads((tmp_path / "config.json").read_text())
+    (tmp_path / "config.json").write_text(json.dumps(config | {"num_hidden_layers": 4}))
+    with pytest.raises(RatcotError, match=r"weights lack encoder\.layer\.3"):
+        encoder_in(tmp_path).encode([["w1"]])
+    (tmp_path / "vocab.txt").unlink()
+    with pytest.raises(RatcotError, match="no vocabulary"):
+        encoder_in(tmp_path).encode([["w1"]])
+
+
+@pytest.mark.parametrize("kind", ["bert", "distilbert"])
+def test_weights_that_would_run_code_are_refused(tmp_path, kind):
+    class MakesAFolder:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "made"),)
+
+    awesome_checkpoint(tmp_path)
+    config = json.loads((tmp_path / "config.json").read_text())
+    (tmp_path / "config.json").write_text(json.dumps(config | {"model_type": kind}))
+    torch.save({"bert.weight": MakesAFolder()}, tmp_path / "pytorch_model.bin")
+    with pytest.raises(RatcotError, match="more than tensors"):
+        encoder_in(tmp_path).encode([["w1"]])
+    assert not (tmp_path / "made").exists()
