@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ratcot.core.documents import Annotation
-from ratcot.core.people import Annotator
 from ratcot.core.study import Study
-from ratcot.store import annotators as people
-from ratcot.store import documents, offers, queue, studies
+from ratcot.store import annotators, documents, offers, queue, studies
 from ratcot.store.columns import to_json, to_tuple
 from ratcot.store.database import Workspace
 
@@ -24,11 +22,11 @@ _SENTENCES = "SELECT length(sentence_lengths) / 4 FROM views WHERE document = ? 
 def add(workspace: Workspace, study: Study, annotation: Annotation, submission_id: str | None = None) -> None:
     """Call it while writing."""
     document = documents.key_of(workspace, study, annotation.document)
-    annotator = people.find_or_add(workspace, study, annotation.worker, "imported", simulated=annotation.simulated)
+    annotator = annotators.find_or_add(workspace, study, annotation.worker, "imported", simulated=annotation.simulated)
     if annotation.excluded and not annotator.excluded:
-        people.set_excluded(workspace, study, annotator, True)
+        annotators.set_excluded(workspace, study, annotator, True)
     if not revisions(workspace, annotator.key, document):
-        people.change(workspace, annotator, annotations=annotator.annotations + 1)
+        annotators.change(workspace, annotator, annotations=annotator.annotations + 1)
     workspace.insert(
         "annotations",
         document=document,
@@ -76,17 +74,9 @@ def of_annotator(workspace: Workspace, study: Study, document: str, annotator: i
     return None if row is None else _annotation(row)
 
 
-def last_key(workspace: Workspace) -> int:
-    return workspace.value("SELECT coalesce(max(key), 0) FROM annotations")
-
-
 def last_change(workspace: Workspace, study: Study) -> int:
     """Rises with every annotation that is added or deleted, and with every exclusion or readmission."""
     return workspace.value("SELECT changes FROM studies WHERE key = ?", study.key)
-
-
-def annotators(workspace: Workspace, study: Study) -> list[Annotator]:
-    return people.by_name(workspace, study)
 
 
 def _annotation(row: tuple[Any, ...]) -> Annotation:

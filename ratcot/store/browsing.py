@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ratcot.core.documents import Annotation, Document
 from ratcot.core.study import Study
-from ratcot.store import annotations, documents
+from ratcot.store import annotations, documents, studies
 from ratcot.store.database import Workspace
 
 _MATCHING = """
@@ -14,6 +14,9 @@ _MATCHING = """
 
 
 def count_matching(workspace: Workspace, study: Study, words: str, label: str | None) -> int:
+    if not words.strip():
+        by_gold = studies.gold_counts(workspace, study)
+        return sum(by_gold.values()) if label is None else by_gold.get(label, 0)
     return _search(workspace, f"SELECT count(*) {_MATCHING}", study, words, label).fetchone()[0]
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ratcot.core.arrays import Bools, Floats, Ints, segments
+from ratcot.core.arrays import Bools, Floats, Ints, segments, starts
 from ratcot.core.consensus import (
     Consensus,
     DocumentConsensus,
@@ -181,11 +181,12 @@ def in_order(workspace: Workspace, study: Study, inference: Inference) -> Iterat
 def sentence_scores(workspace: Workspace, inference: Inference, keys: Ints) -> list[Floats]:
     """Of those documents, whose keys must rise."""
     found = []
-    sql = "SELECT * FROM inferred_blocks WHERE inference = ? AND first_document <= ? ORDER BY first_document"
-    for row in workspace.rows(sql, inference.key, int(keys.max(initial=0))):
-        if len(places := np.flatnonzero(np.isin(unpack(row["documents"], _KEYS), keys))):
-            scores = _scores(row)
-            found += [scores[place] for place in places]
+    sql = """SELECT documents, lengths, sentence_scores FROM inferred_blocks
+             WHERE inference = ? AND first_document <= ? ORDER BY first_document"""
+    for row in workspace.execute(sql, inference.key, int(keys.max(initial=0))):
+        held, lengths, scores = map(unpack, row, (_KEYS, INTS, FLOATS))
+        firsts = starts(lengths)
+        found += [scores[firsts[i] : firsts[i] + lengths[i]] for i in np.flatnonzero(np.isin(held, keys)).tolist()]
     return found
 
 

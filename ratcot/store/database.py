@@ -26,7 +26,7 @@ def connect(path: Path, synchronous: str) -> Database:
             connection.execute("PRAGMA journal_mode = WAL")
     connection.execute(f"PRAGMA synchronous = {synchronous}")
     connection.execute("PRAGMA foreign_keys = ON")
-    return Database(connection, execute_plugins=False)
+    return Database(connection, recursive_triggers=True, execute_plugins=False)
 
 
 class Workspace:

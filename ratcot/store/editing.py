@@ -13,8 +13,8 @@ _OF_STUDY = "document IN (SELECT key FROM documents WHERE study = ?3)"
 
 def label_counts(workspace: Workspace, study: Study) -> dict[str, tuple[int, int]]:
     """For each label, the documents that have it as gold and the annotations that give it."""
-    gold = dict(workspace.execute("SELECT label, count(*) FROM documents WHERE study = ? GROUP BY label", study.key))
-    sql = """SELECT label, count(*) FROM annotators AS w JOIN current_annotations ON annotator = w.key
+    gold = studies.gold_counts(workspace, study)
+    sql = """SELECT label, sum(answers) FROM annotators AS w JOIN answer_tallies ON annotator = w.key
              WHERE study = ? GROUP BY label"""
     votes = dict(workspace.execute(sql, study.key))
     return {label: (gold.get(label, 0), votes.get(label, 0)) for label in study.labels}

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import numpy as np
+
+from ratcot.core.arrays import Ints
 from ratcot.core.documents import Document
 from ratcot.core.study import Study
 from ratcot.store import documents
@@ -35,13 +38,20 @@ def settled(workspace: Workspace, study: Study) -> dict[int, str]:
     return dict(workspace.execute(sql, study.key))
 
 
-def gold_labels(workspace: Workspace, study: Study) -> dict[int, str]:
-    """By the document's key."""
-    return dict(workspace.execute("SELECT key, label FROM documents WHERE study = ? AND label IS NOT NULL", study.key))
+def gold_labels(workspace: Workspace, study: Study, keys: Ints) -> Ints:
+    """For each of those documents, its label's place among the study's, or -1."""
+    places = np.full(len(keys), -1)
+    for place, label in enumerate(study.labels):
+        places[np.isin(keys, _keys(workspace, "study = ? AND label = ?", study.key, label))] = place
+    return places
 
 
-def with_gold_rationale(workspace: Workspace, study: Study) -> list[int]:
-    """The documents' keys, rising."""
-    sql = """SELECT key FROM documents
-             WHERE study = ? AND coalesce(rationale_spans, rationale_sentences, '[]') != '[]' ORDER BY key"""
-    return [row[0] for row in workspace.execute(sql, study.key)]
+def with_gold_rationale(workspace: Workspace, study: Study) -> Ints:
+    """The documents' keys."""
+    return _keys(workspace, "study = ? AND coalesce(rationale_spans, rationale_sentences, '[]') != '[]'", study.key)
+
+
+def _keys(workspace: Workspace, condition: str, *parameters: object) -> Ints:
+    """As one text, since a row for each would take several times as long."""
+    listed = workspace.value(f"SELECT group_concat(key) FROM documents WHERE {condition}", *parameters)
+    return np.fromstring(listed or "", np.int64, sep=",")

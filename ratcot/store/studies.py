@@ -45,28 +45,33 @@ def note_change(workspace: Workspace, study: Study) -> None:
 
 
 def document_count(workspace: Workspace, study: Study) -> int:
-    return workspace.value("SELECT count(*) FROM documents WHERE study = ?", study.key)
+    return sum(gold_counts(workspace, study).values())
+
+
+def gold_counts(workspace: Workspace, study: Study) -> dict[str | None, int]:
+    """The documents by their gold label."""
+    sql = "SELECT nullif(label, ''), documents FROM document_tallies WHERE study = ?"
+    return dict(workspace.execute(sql, study.key))
 
 
 def untranslated_count(workspace: Workspace, study: Study) -> int:
-    sql = """SELECT count(*) FROM documents AS d
-             WHERE study = ? AND NOT EXISTS (SELECT 1 FROM views WHERE document = d.key AND is_translation = 1)"""
-    return workspace.value(sql, study.key)
+    with workspace.reading():
+        return document_count(workspace, study) - _translated(workspace, study)
 
 
 def counts(workspace: Workspace, study: Study) -> StudyCounts:
-    documents = workspace.execute(
-        """SELECT count(*), count(label),
-                  count(*) FILTER (WHERE EXISTS (SELECT 1 FROM views WHERE document = d.key AND is_translation = 1))
-           FROM documents AS d WHERE study = ?""",
-        study.key,
-    ).fetchone()
+    by_gold = gold_counts(workspace, study)
     annotations = workspace.execute(
-        """SELECT count(*), count(*) FILTER (WHERE simulated)
-           FROM annotators AS w JOIN current_annotations ON annotator = w.key WHERE study = ?""",
+        """SELECT coalesce(sum(annotations), 0), coalesce(sum(annotations * simulated), 0)
+           FROM annotators WHERE study = ?""",
         study.key,
     ).fetchone()
-    return StudyCounts(*documents, *annotations)
+    documents = sum(by_gold.values())
+    return StudyCounts(documents, documents - by_gold.get(None, 0), _translated(workspace, study), *annotations)
+
+
+def _translated(workspace: Workspace, study: Study) -> int:
+    return workspace.value("SELECT translated FROM studies WHERE key = ?", study.key) or 0
 
 
 def _study(row: dict[str, Any]) -> Study:

@@ -1,9 +1,8 @@
-"""Sums over a study's annotations, for the monitor. SQLite does the work, so that the server's threads go on."""
+"""Sums over a study's annotations, for the monitor. Triggers keep most of them, in tallies.sql."""
 
 import json
 import time
 from collections.abc import Iterator
-from statistics import median
 
 from ratcot.core.documents import Annotation
 from ratcot.core.monitoring import Collected, Remark, Work
@@ -18,7 +17,7 @@ _LATELY_SECONDS = 10 * 60
 
 def collected(workspace: Workspace, study: Study) -> Collected:
     wanted, by_answers, complete, answers, missing = study.rules.annotations_per_document, dict[int, int](), 0, 0, 0
-    sql = "SELECT answers, resting, count(*) FROM queue WHERE study = ? GROUP BY answers, resting"
+    sql = "SELECT answers, resting, documents FROM queue_tallies WHERE study = ? AND documents > 0"
     for count, resting, documents in workspace.execute(sql, study.key):
         lacking = 0 if resting else max(0, wanted - count)
         by_answers[count] = by_answers.get(count, 0) + documents
@@ -38,28 +37,34 @@ def collected(workspace: Workspace, study: Study) -> Collected:
 
 
 def work(workspace: Workspace, study: Study) -> list[Work]:
-    return [_work(workspace, annotator) for annotator in annotators.by_name(workspace, study)]
+    with workspace.reading():
+        return [_work(workspace, annotator) for annotator in annotators.by_name(workspace, study)]
 
 
-def latest_shared(workspace: Workspace, study: Study, most_sentences: int) -> tuple[list[tuple[Annotation, int]], bool]:
+def latest_shared(
+    workspace: Workspace, study: Study, most_sentences: int, most_documents: int | None
+) -> tuple[list[tuple[Annotation, int]], bool]:
     """The annotations that count, of documents that have several, each with its number of sentences.
 
-    It takes the latest documents until `most_sentences` are judged, and says whether that left any out.
+    It takes the latest documents until either limit is reached, and says whether that left any out.
     """
     rows = workspace.execute(
-        """SELECT d.id, sentences, json_group_array(json_array(name, a.label, a.rationale_sentences))
-           FROM documents AS d CROSS JOIN current_annotations AS a ON a.document = d.key
-           JOIN annotators AS w ON w.key = a.annotator
-           WHERE d.study = ? AND NOT excluded GROUP BY d.key HAVING count(*) > 1 ORDER BY max(a.key) DESC""",
+        """SELECT id, (
+               SELECT json_group_array(json_array(name, a.label, a.rationale_sentences, sentences))
+               FROM current_annotations AS a CROSS JOIN annotators AS w ON w.key = a.annotator
+               WHERE a.document = d.key AND NOT excluded
+           ) FROM shared_documents AS s CROSS JOIN documents AS d ON d.key = s.document
+           WHERE s.study = ? ORDER BY latest DESC""",
         study.key,
     )
+    shared = ((document, answers) for document, listed in rows if len(answers := json.loads(listed)) > 1)
     found: list[tuple[Annotation, int]] = []
     judged = 0
-    for document, sentences, answers in rows:
-        if judged >= most_sentences:
+    for taken, (document, answers) in enumerate(shared):
+        if judged >= most_sentences or taken == most_documents:
             rows.close()
             return found, True
-        for worker, label, marks in json.loads(answers):
+        for worker, label, marks, sentences in answers:
             found.append((Annotation(document, worker, label, to_tuple(marks)), sentences))
             judged += sentences
     return found, False
@@ -82,16 +87,21 @@ def comments(workspace: Workspace, study: Study, limit: int = -1) -> Iterator[Re
 
 
 def _work(workspace: Workspace, annotator: Annotator) -> Work:
-    timed, gold, accuracy, marked, skipped, practice = workspace.execute(
-        """SELECT json_group_array(seconds) FILTER (WHERE seconds IS NOT NULL), count(d.label), avg(a.label = d.label),
-                  total(json_array_length(a.rationale_sentences))
-                      / sum(sentences) FILTER (WHERE a.rationale_sentences IS NOT NULL),
+    timed, seconds, gold, right, marked, skipped, practice = workspace.execute(
+        """SELECT coalesce(sum(timed), 0), total(seconds * (timed > 0)), coalesce(sum(answers * (gold != '')), 0),
+                  total(answers * (label = gold)), total(marked) / sum(sentences),
                   (SELECT count(*) FROM offers WHERE annotator = ?1 AND state = 'skipped'),
                   (SELECT total(seconds) FROM practice_answers WHERE annotator = ?1)
-           FROM current_annotations AS a CROSS JOIN documents AS d ON d.key = a.document WHERE annotator = ?1""",
+           FROM answer_tallies WHERE annotator = ?1""",
         annotator.key,
     ).fetchone()
-    seconds = json.loads(timed)
-    return Work(
-        annotator, skipped, sum(seconds) + practice, median(seconds) if seconds else None, gold, accuracy, marked
+    median = workspace.value(
+        """SELECT avg(seconds) FROM (
+               SELECT seconds FROM current_annotations WHERE annotator = ? AND seconds IS NOT NULL
+               ORDER BY seconds LIMIT ? OFFSET ?
+           )""",
+        annotator.key,
+        2 - timed % 2,
+        (timed - 1) // 2,
     )
+    return Work(annotator, skipped, seconds + practice, median, gold, right / gold if gold else None, marked)

@@ -18,6 +18,7 @@ from ratcot.workspace.people import change_annotator, study_annotators
 from ratcot.workspace.studies import configure_study
 
 _MOST_REMARKS = 200
+_MOST_COMPARED = 1000  # documents
 _ALPHA = "Krippendorff's alpha: 1 is full agreement, and 0 is what chance would give. "
 _tallies = Throttle[tuple[Collected, list[Work]]]()
 _agreements = Throttle[Agreement]()
@@ -65,9 +66,10 @@ def show_collection(study: Study) -> None:
         _show_remarks("Comments", "Comment", monitoring.comments(workspace, study, _MOST_REMARKS))
     # Last, since it takes longest.
     changes = monitoring.last_change(workspace, study)
-    agreement = _agreements.get(study.key, changes, partial(study_agreement, workspace, study))
+    agreement = _agreements.get(study.key, changes, partial(study_agreement, workspace, study, _MOST_COMPARED))
     which = "the latest" if agreement.is_sample else "the"
     over = f"Over {which} {agreement.documents:,} documents with two or more answers."
+    over += " `ratcot monitor` takes more of them." * agreement.is_sample
     for name, alpha in (("Agreement on labels", agreement.labels), ("Agreement on marks", agreement.marks)):
         cards.metric(name, "–" if alpha is None else f"α = {alpha:.2f}", help=_ALPHA + over, border=True)
 

@@ -10,9 +10,7 @@ from ratcot.core.rules import Rules
 from ratcot.core.study import Study, checked_name
 from ratcot.store import annotators, links, studies
 from ratcot.store.database import Workspace
-from ratcot.workspace.inviting import DAY, PROLIFIC_FIELDS, invite
-
-__all__ = ["invite", "open_link", "sign_in", "sign_out", "signed_in", "study_for"]
+from ratcot.workspace.inviting import DAY, PROLIFIC_FIELDS
 
 
 def open_link(workspace: Workspace, token: str) -> Link:

@@ -9,7 +9,7 @@ from ratcot.store.database import Workspace
 _MOST_JUDGED_SENTENCES = 300_000  # enough for two decimals
 
 
-def study_agreement(workspace: Workspace, study: Study) -> Agreement:
-    answers, is_sample = tallies.latest_shared(workspace, study, _MOST_JUDGED_SENTENCES)
+def study_agreement(workspace: Workspace, study: Study, most_documents: int | None = None) -> Agreement:
+    answers, is_sample = tallies.latest_shared(workspace, study, _MOST_JUDGED_SENTENCES, most_documents)
     documents = len({annotation.document for annotation, _ in answers})
     return Agreement(label_alpha(answers), mark_alpha(answers), documents, is_sample)

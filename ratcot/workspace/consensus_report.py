@@ -67,10 +67,11 @@ def compare_methods(workspace: Workspace, study: Study) -> list[dict[str, Any]]:
         return []
     verdicts = consensus.shared([consensus.verdicts(workspace, inference) for inference in inferences])
     fair = np.flatnonzero(np.all([(each.annotations > 0) & ~each.anchored for each in verdicts], axis=0))
-    keys, gold = verdicts[0].keys[fair], settlements.gold_labels(workspace, study)
-    labelled = np.isin(keys, list(gold))
-    truth = np.array([study.labels.index(gold[key]) for key in keys[labelled].tolist()], dtype=int)
-    marked = np.intersect1d(keys, settlements.with_gold_rationale(workspace, study))
+    keys = verdicts[0].keys[fair]
+    gold = settlements.gold_labels(workspace, study, keys)
+    labelled = gold >= 0
+    truth = gold[labelled]
+    marked = keys[np.isin(keys, settlements.with_gold_rationale(workspace, study))]
     marked = marked[:: -(-len(marked) // MOST_RATIONALES) or 1]
     rationales = _gold_rationales(workspace, study, marked)
     rows = []

@@ -7,7 +7,7 @@ from ratcot.core.arrays import listed
 from ratcot.core.errors import RatcotError
 from ratcot.core.study import Study
 from ratcot.crowd.reliability import WORKER_FIELDS, worker_fields
-from ratcot.store import annotations, consensus, settlements
+from ratcot.store import annotators, consensus, settlements
 from ratcot.store.database import Workspace
 
 NO_CONSENSUS = "There is no consensus yet. Infer one on the Crowd page, or with `ratcot infer`."
@@ -35,7 +35,7 @@ def worker_rows(workspace: Workspace, study: Study) -> Iterator[dict[str, Any]]:
     with workspace.reading():
         inference = consensus.newest(workspace, study)
         inferred = worker_fields(consensus.workers(workspace, inference) if inference else {}, len(study.labels))
-    for annotator in annotations.annotators(workspace, study):
+    for annotator in annotators.by_name(workspace, study):
         yield {
             "worker": annotator.name,
             "annotations": annotator.annotations,

@@ -7,7 +7,7 @@ from ratcot.core.study import Study
 from ratcot.crowd.adaptive import is_confident
 from ratcot.crowd.marta import marta
 from ratcot.crowd.votes import Estimate, Votes
-from ratcot.store import annotations, consensus, documents, queue, readings, settlements, studies
+from ratcot.store import annotations, annotators, consensus, documents, queue, readings, settlements, studies
 from ratcot.store.database import Workspace
 
 LIVE_METHOD = "marta"  # the one that is refreshed in the background, and that adaptive assignment goes by
@@ -65,7 +65,7 @@ def rest_confident(workspace: Workspace, study: Study) -> None:
     with workspace.reading():
         resting = list(settlements.settled(workspace, study).values())
         inference = consensus.newest(workspace, study, LIVE_METHOD)
-        if inference and any(w.annotations and not w.excluded for w in annotations.annotators(workspace, study)):
+        if inference and any(w.annotations and not w.excluded for w in annotators.by_name(workspace, study)):
             verdicts = consensus.verdicts(workspace, inference)
             confident = is_confident(verdicts.probabilities, verdicts.annotations, threshold)
             resting += consensus.ids(workspace, verdicts.keys[confident])

@@ -11,7 +11,6 @@ from ratcot.store.database import Workspace
 
 documents_in_order = documents.in_order
 find_document = documents.find
-annotators = annotations.annotators
 newest_inference = consensus.newest
 inferences = consensus.newest_first
 inferred_workers = consensus.workers

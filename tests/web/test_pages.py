@@ -6,7 +6,7 @@ from streamlit.testing.v1 import AppTest
 from ratcot.core.people import Person
 from ratcot.core.settings import TrainRequest
 from ratcot.web import components, session
-from ratcot.workspace import access
+from ratcot.workspace import inviting
 from ratcot.workspace.jobs import queue_job
 from ratcot.workspace.studies import create_study
 from tests.samples import ROOT
@@ -22,7 +22,7 @@ def test_a_direct_address_gives_each_role_only_its_own_pages(home, workspace, st
         expect(stranger.get_by_role("heading", level=1)).to_have_text("You are not signed in")
         stranger.goto(server.link[:-3])
         expect(stranger.get_by_role("paragraph")).to_contain_text("This link is incomplete")
-        annotator = visit(access.invite(workspace, study, "invited", server.url))
+        annotator = visit(inviting.invite(workspace, study, "invited", server.url))
         for name in PAGES:
             for page, shown in ((stranger, "You are not signed in"), (annotator, "Annotating as invited")):
                 page.goto(f"{server.url}/{name}?study=secret")

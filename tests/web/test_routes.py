@@ -1,9 +1,8 @@
 import pytest
 
-from ratcot.store import annotations
 from ratcot.store.database import Workspace
 from ratcot.web.routes import ROUTES
-from ratcot.workspace import access
+from ratcot.workspace import inviting
 from ratcot.workspace.importing import import_files
 from ratcot.workspace.studies import create_study, get_study
 from tests.samples import review_rows, with_votes, write_rows
@@ -31,7 +30,7 @@ def server(workspace):
 
 @pytest.fixture
 def annotator(workspace, server):
-    return server.client(access.invite(workspace, get_study(workspace, NAME), "invited", server.url))
+    return server.client(inviting.invite(workspace, get_study(workspace, NAME), "invited", server.url))
 
 
 def test_a_link_sets_a_cookie_that_scripts_cannot_read(server):
@@ -87,15 +86,15 @@ def test_outsiders_are_refused_with_a_json_message(server, annotator):
     ],
 )
 def test_an_invalid_answer_gets_400_and_is_not_stored(workspace, annotator, body, message):
-    before = annotations.last_key(workspace)
+    before = workspace.value("SELECT count(*) FROM annotations")
     sent = {"content": body} if isinstance(body, bytes) else {"json": ANSWER | {"submission_id": "bad"} | body}
     response = annotator.post(f"{API}/annotations", **sent)
     assert response.status_code == 400 and message in response.json()["message"]
-    assert annotations.last_key(workspace) == before
+    assert workspace.value("SELECT count(*) FROM annotations") == before
 
 
 def test_every_route_of_a_study_refuses_strangers_and_other_studies_annotators(workspace, server):
-    other = server.client(access.invite(workspace, get_study(workspace, "other"), "invited", server.url))
+    other = server.client(inviting.invite(workspace, get_study(workspace, "other"), "invited", server.url))
     routes = [route for route in ROUTES if route.path not in ("/join", "/_leave")]
     assert len(routes) > 2
     for route in routes:

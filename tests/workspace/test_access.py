@@ -2,7 +2,7 @@ import pytest
 
 from ratcot.core.errors import NotAllowed, NotSignedIn, RatcotError
 from ratcot.core.people import Person
-from ratcot.store import annotations
+from ratcot.store import annotators
 from ratcot.workspace import access, inviting
 from ratcot.workspace.jobs import study_jobs
 from ratcot.workspace.people import change_annotator
@@ -146,4 +146,4 @@ def test_a_link_to_the_french_view_has_what_is_missing_translated(workspace, stu
 def test_a_bad_invitation_adds_no_one(workspace, study, changes, message):
     with pytest.raises(RatcotError, match=message):
         inviting.invite(workspace, study, **{"name": "a", "base_url": URL} | changes)
-    assert annotations.annotators(workspace, study) == []
+    assert annotators.by_name(workspace, study) == []

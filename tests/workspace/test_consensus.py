@@ -12,6 +12,7 @@ from ratcot.workspace import editing, results
 from ratcot.workspace.consensus_report import compare_methods, doubts
 from ratcot.workspace.exporting import export_lines
 from ratcot.workspace.jobs import study_jobs
+from ratcot.workspace.people import study_annotators
 from ratcot.workspace.refreshing import publish, snapshot
 from ratcot.workspace.settling import settle, unsettle
 from ratcot.workspace.studies import configure_study, get_study
@@ -53,7 +54,7 @@ def export(workspace, study, what="consensus"):
 
 def exclude(workspace, study, *names):
     with workspace.writing():
-        for annotator in results.annotators(workspace, study):
+        for annotator in study_annotators(workspace, study):
             if annotator.name in names:
                 annotators.set_excluded(workspace, study, annotator, True)
 

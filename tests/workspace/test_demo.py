@@ -6,7 +6,7 @@ from ratcot.core.errors import RatcotError
 from ratcot.core.people import Person
 from ratcot.store import annotations
 from ratcot.store.database import Workspace
-from ratcot.workspace import access, results
+from ratcot.workspace import inviting, results
 from ratcot.workspace.annotating import submit
 from ratcot.workspace.assigning import next_step
 from ratcot.workspace.demo import prepare_demo
@@ -50,7 +50,7 @@ def test_simulated_annotations_leave_every_document_open_to_real_people(workspac
             step = submit(workspace, study, person, answer)
     assert step.done == len(demo_rows())
     with pytest.raises(RatcotError, match="simulated annotator"):
-        access.invite(workspace, study, "simulated-careful-1", "http://localhost")
+        inviting.invite(workspace, study, "simulated-careful-1", "http://localhost")
 
 
 def test_a_study_of_ones_own_named_demo_is_left_alone(workspace):

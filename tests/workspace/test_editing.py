@@ -4,7 +4,7 @@ import pytest
 
 from ratcot.core.errors import RatcotError
 from ratcot.core.settings import InferRequest
-from ratcot.store import annotations, jobs
+from ratcot.store import annotators, jobs
 from ratcot.worker.execute import execute
 from ratcot.workspace import editing, results
 from ratcot.workspace.exporting import export_bytes
@@ -88,7 +88,7 @@ def test_a_deleted_document_takes_its_annotations_and_results_along(workspace, s
         editing.delete_documents(workspace, study, ["d0", "lost"])
     assert editing.delete_documents(workspace, study, ["d3", "d1", "d1"]) == "Deleted 2 documents and 4 annotations."
     assert [row["id"] for row in exported(workspace, "consensus")] == ["d0", "d2"]
-    assert [annotator.annotations for annotator in annotations.annotators(workspace, study)] == [2, 2]
+    assert [annotator.annotations for annotator in annotators.by_name(workspace, study)] == [2, 2]
     assert len(exported(workspace, "documents", "other")) == 4
 
 

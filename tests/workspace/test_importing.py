@@ -9,7 +9,7 @@ import pytest
 
 from ratcot.core.errors import RatcotError
 from ratcot.formats.writing import FILE_FORMATS
-from ratcot.store import annotations, documents
+from ratcot.store import annotations, annotators, documents
 from ratcot.store.database import Workspace
 from ratcot.workspace import uploads
 from ratcot.workspace.exporting import export_bytes, export_lines
@@ -200,9 +200,7 @@ def test_an_import_keeps_the_queue_and_the_counts_as_single_writes_would(workspa
 
     def state(study):
         sql = "SELECT id, answers, taken, resting FROM queue JOIN documents AS d ON key = document WHERE d.study = ?"
-        people = [
-            (person.name, person.annotations, person.excluded) for person in annotations.annotators(workspace, study)
-        ]
+        people = [(person.name, person.annotations, person.excluded) for person in annotators.by_name(workspace, study)]
         return sorted(workspace.execute(sql, study.key)), people
 
     assert state(imported) == state(written)

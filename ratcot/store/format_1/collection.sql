@@ -31,15 +31,20 @@ CREATE TABLE annotations (
     submission_id TEXT,
     created REAL NOT NULL,
     comment TEXT,
+    revised INTEGER NOT NULL DEFAULT 0,
     UNIQUE (annotator, submission_id)
 );
 CREATE INDEX annotations_by_document ON annotations (document, annotator, key);
 CREATE INDEX annotations_by_annotator ON annotations (annotator, document);
 CREATE INDEX annotations_with_comments ON annotations (key) WHERE comment IS NOT NULL;
-CREATE VIEW current_annotations AS
-    SELECT * FROM annotations AS a WHERE key = (
-        SELECT max(key) FROM annotations WHERE document = a.document AND annotator = a.annotator
-    );
+CREATE INDEX annotations_by_time ON annotations (annotator, seconds) WHERE revised = 0 AND seconds IS NOT NULL;
+CREATE VIEW current_annotations AS SELECT * FROM annotations WHERE revised = 0;
+CREATE TRIGGER annotation_revised AFTER INSERT ON annotations
+WHEN EXISTS (SELECT 1 FROM annotations WHERE document = new.document AND annotator = new.annotator AND key < new.key)
+BEGIN
+    UPDATE annotations SET revised = 1
+        WHERE document = new.document AND annotator = new.annotator AND key < new.key AND NOT revised;
+END;
 
 -- Deleting a document takes its annotations along, and the counts must follow.
 CREATE TRIGGER annotations_deleted AFTER DELETE ON annotations

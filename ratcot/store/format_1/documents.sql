@@ -8,6 +8,7 @@ CREATE TABLE studies (
     rules TEXT NOT NULL DEFAULT '{}',
     changes INTEGER NOT NULL DEFAULT 0,
     runs INTEGER NOT NULL DEFAULT 0,
+    translated INTEGER NOT NULL DEFAULT 0,
     is_demo INTEGER NOT NULL DEFAULT 0,
     created REAL NOT NULL
 );
@@ -24,6 +25,9 @@ CREATE TABLE documents (
     UNIQUE (study, id)
 );
 CREATE INDEX documents_in_order ON documents (study, key);
+CREATE INDEX documents_by_label ON documents (study, label) WHERE label IS NOT NULL;
+CREATE INDEX documents_with_rationales ON documents (study)
+    WHERE coalesce(rationale_spans, rationale_sentences, '[]') != '[]';
 CREATE TABLE views (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
     document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
