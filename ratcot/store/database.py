@@ -1,6 +1,5 @@
 """The workspace folder and its database."""
 
-import os
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -8,11 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 from filelock import FileLock
 from sqlite_utils import Database
 
 from ratcot.core.errors import RatcotError
+from ratcot.store import backups, layout, locks
 from ratcot.store.migrations import migrations
 
 FORMAT_VERSION = 1  # the number of migrations
@@ -23,6 +22,7 @@ def connect(path: Path, synchronous: str) -> Database:
     connection = sqlite3.connect(path, timeout=60, isolation_level=None)
     if connection.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
         with FileLock(f"{path}.lock"):  # SQLite does not wait for others when it changes the mode
+            connection.execute("PRAGMA auto_vacuum = INCREMENTAL")  # only a file that is still empty takes it
             connection.execute("PRAGMA journal_mode = WAL")
     connection.execute(f"PRAGMA synchronous = {synchronous}")
     connection.execute("PRAGMA foreign_keys = ON")
@@ -33,32 +33,46 @@ class Workspace:
     """One folder with the database, caches and trained models. Each thread gets its own connection."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        chosen = folder or os.environ.get("RATCOT_HOME") or platformdirs.user_data_path("ratcot", False)
-        self.folder = Path(chosen).expanduser().resolve()
-        self.cache_folder = self.folder / "cache"
+        self.folder = layout.workspace_folder(folder)
+        self._cache_in_use: locks.Share | None = None
         self._local = threading.local()
         self._writer = threading.RLock()  # threads queue here, since SQLite makes them sleep and poll
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._migrate()
+            self._open()
         except (OSError, sqlite3.DatabaseError) as error:
             raise RatcotError(
                 f"The workspace {self.folder} cannot be opened ({error}). "
-                "Set RATCOT_HOME to a workspace, or to an empty folder that you can write to."
+                "Set RATCOT_HOME to a workspace, or to an empty folder that you can write to. "
+                "If it is damaged, `ratcot restore` brings a backup back."
             ) from error
 
     @property
     def db(self) -> Database:
         if not hasattr(self._local, "db"):
-            self._local.db = connect(self.folder / "ratcot.db", "FULL")
+            self._local.db = connect(self.folder / layout.DATABASE, "FULL")
         return self._local.db
 
+    @property
+    def cache_folder(self) -> Path:
+        """Once this is asked for, no one can clear the caches for as long as this object lives."""
+        if self._cache_in_use is None:
+            self._cache_in_use = locks.Share(self.folder / layout.CACHE_LOCK)
+        return self.folder / layout.CACHE
+
+    def close(self) -> None:
+        """Let go of the folder now, and not only when this object is dropped."""
+        if hasattr(self._local, "db"):
+            self._local.db.close()
+        for share in filter(None, (self._in_use, self._cache_in_use)):
+            share.release()
+
     def run_folder(self, run: int) -> Path:
-        return self.folder / "runs" / str(run)
+        return self.folder / layout.RUNS / str(run)
 
     def job_file(self, job: int, suffix: str) -> Path:
-        (self.folder / "jobs").mkdir(exist_ok=True)
-        return self.folder / "jobs" / f"{job}.{suffix}"
+        (self.folder / layout.JOBS).mkdir(exist_ok=True)
+        return self.folder / layout.JOBS / f"{job}.{suffix}"
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -107,13 +121,41 @@ class Workspace:
             connection.rollback()
             raise
 
-    def _migrate(self) -> None:
+    def _open(self) -> None:
+        self._in_use = locks.Share(self.folder / layout.WORKSPACE_LOCK)  # so that no restore replaces it
+        try:
+            if (self.folder / layout.RESTORED).exists() or self._version() < FORMAT_VERSION:
+                with FileLock(self.folder / "opening.lock"):
+                    self._bring_up_to_date()
+        except BaseException:
+            self.close()
+            raise
+
+    def _version(self) -> int:
         version = len(migrations.applied(self.db))
         if version > FORMAT_VERSION:
             raise RatcotError(
                 f"The workspace {self.folder} has format {version}, and this ratcot reads up to format "
                 f"{FORMAT_VERSION}. Upgrade ratcot."
             )
-        if migrations.pending(self.db):
-            with self.writing():
-                migrations.apply(self.db)
+        return version
+
+    def _bring_up_to_date(self) -> None:
+        if (self.folder / layout.RESTORED).exists():  # the restore was killed
+            layout.finish_restoring(self.folder)
+        with self.writing():
+            if 0 < (version := self._version()) < FORMAT_VERSION:
+                self._back_up(version)
+            migrations.apply(self.db)
+
+    def _back_up(self, version: int) -> None:
+        path = self.folder / layout.BACKUPS / f"format-{version}.zip"
+        try:
+            path.parent.mkdir(exist_ok=True)
+            backups.write(self.folder, version, path)
+        except (OSError, sqlite3.DatabaseError) as error:
+            raise RatcotError(
+                f"The workspace must be backed up before it gets format {FORMAT_VERSION}, and {path} could not be "
+                f"written ({error}). Nothing was changed. Free some space, for example by deleting the folder "
+                f"{self.folder / layout.CACHE}."
+            ) from error

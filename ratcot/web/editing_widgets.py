@@ -19,6 +19,11 @@ def show_outcome() -> None:
         text.message("success", outcome)
 
 
+def rerun_with(outcome: str) -> None:
+    st.session_state[_OUTCOME] = outcome
+    st.rerun()
+
+
 def delete_button(study: Study, title: str, ids: Callable[[], Sequence[str]]) -> None:
     if st.button(title, icon=":material/delete:"):
         workspace, chosen = session.workspace(), ids()
@@ -46,8 +51,7 @@ def labels(study: Study) -> None:
                 warning = f"This merges {old!r} into {into!r}, and removes the consensus."
                 confirm(warning, "Merge", lambda: editing.merge_labels(workspace, study, old, into))
             else:
-                st.session_state[_OUTCOME] = editing.rename_label(workspace, study, old, new)
-                st.rerun()
+                rerun_with(editing.rename_label(workspace, study, old, new))
 
 
 def delete_study(study: Study) -> None:
@@ -79,5 +83,4 @@ def confirm(warning: str, verb: str, act: Callable[[], str], typed: str | None =
         text.message("error", "That is not the study's name. Nothing was deleted.")
     elif confirmed:
         with text.refusals_shown():
-            st.session_state[_OUTCOME] = act()
-            st.rerun()
+            rerun_with(act())

@@ -21,8 +21,9 @@ _PAGES = {
     "jobs": ("Jobs", "pending_actions"),
     "new_study": ("New study", "add"),
     "researchers": ("Researchers", "key"),
+    "storage": ("Storage", "hard_drive"),
 }
-_WITHOUT_STUDY = ("new_study", "researchers")
+_WITHOUT_STUDY = ("new_study", "researchers", "storage")
 # On a phone, Streamlit's bar and margins would take a quarter of the screen.
 _ONLY_THE_FORM = """<style>
     [data-testid=stHeader] { display: none }

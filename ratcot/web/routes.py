@@ -13,7 +13,8 @@ from starlette.routing import Route
 from ratcot.core.errors import NotAllowed, NotSignedIn, RatcotError
 from ratcot.core.people import Person
 from ratcot.core.study import Study
-from ratcot.web import joining, session
+from ratcot.web import joining, session, storage_widgets
+from ratcot.web.guard import BACKUPS_PATH
 from ratcot.web.replies import body_of, with_refusals
 from ratcot.workspace import access, annotating, assigning
 from ratcot.workspace.steps import Form, Step
@@ -76,6 +77,7 @@ def _parsed(body: bytes) -> dict[str, Any]:
 ROUTES = [
     Route("/join", with_refusals(joining.join), methods=["GET", "POST"]),
     Route("/_leave", with_refusals(joining.leave), methods=["POST"]),
+    Route(f"{BACKUPS_PATH}/{{name}}", with_refusals(storage_widgets.send_backup)),
     _route("next", "GET", _next),
     _route("annotations", "POST", annotating.submit),
     _route("_form", "GET", _form),

@@ -58,6 +58,11 @@ class WarmModels:
             "The process that reads new texts ended, perhaps for lack of memory. See the server's terminal."
         )
 
+    def stop_when_idle(self) -> None:
+        """It lets go of the caches, and the next text starts it again."""
+        with self._turn:
+            self.stop()
+
     def stop(self) -> None:
         if process := self._process:
             self._process = None

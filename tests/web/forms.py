@@ -1,5 +1,7 @@
 """One server for many browser tests, and a study on it for each."""
 
+from urllib.parse import urlencode
+
 import pytest
 from playwright.sync_api import expect
 
@@ -34,6 +36,11 @@ class Site:
 
     def link(self, name="first", **options):
         return inviting.invite(self.workspace, self.study, name, self.server.url, **options)
+
+    def researcher_on(self, visit, name):
+        page = visit(inviting.researcher_link(self.workspace, self.server.url))
+        page.goto(f"{self.server.url}/{name}?{urlencode({'study': self._name})}")
+        return page
 
     def answers(self):
         return [(a.worker, a.label, a.rationale_sentences) for a in annotations.current(self.workspace, self.study)]

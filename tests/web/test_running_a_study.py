@@ -1,7 +1,6 @@
 """The researcher's pages for a collection, in Chromium."""
 
 import csv
-from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
@@ -13,18 +12,12 @@ from tests.server import wait_for
 from tests.web.forms import ROWS, answer, shows
 
 
-def researcher_on(site, visit, name):
-    page = visit(inviting.researcher_link(site.workspace, site.server.url))
-    page.goto(f"{site.server.url}/{name}?{urlencode({'study': site.study.name})}")
-    return page
-
-
 def cell(page, text):
     return expect(page.locator("[role=gridcell]", has_text=text).first)
 
 
 def test_settings_are_saved_can_be_emptied_again_and_a_bad_one_loses_nothing(site, visit):
-    page = researcher_on(site.add_study(quota=7), visit, "settings")
+    page = site.add_study(quota=7).researcher_on(visit, "settings")
     page.get_by_label("Description of label 2").fill(MARKUP)
     for name, value in (("Least sentences", "3"), ("Most sentences", "2"), ("Quota", ""), ("Rate of gold", "0.1")):
         page.get_by_role("spinbutton", name=name).fill(value)
@@ -39,7 +32,7 @@ def test_settings_are_saved_can_be_emptied_again_and_a_bad_one_loses_nothing(sit
 
 
 def test_an_open_link_comes_with_its_qr_code_and_can_be_revoked(site, visit):
-    page = researcher_on(site.add_study(), visit, "annotators")
+    page = site.add_study().researcher_on(visit, "annotators")
     page.get_by_text("Open link with QR code").click()
     expect(page.get_by_role("textbox", name="Annotator's name")).to_have_count(0)
     page.get_by_role("button", name="Create link").click()
@@ -61,7 +54,7 @@ def test_an_open_link_comes_with_its_qr_code_and_can_be_revoked(site, visit):
 
 
 def test_a_researcher_invites_another_who_can_sign_out(site, visit):
-    page = researcher_on(site.add_study(), visit, "researchers")
+    page = site.add_study().researcher_on(visit, "researchers")
     page.get_by_label("Researcher's name").fill("colleague")
     page.get_by_role("button", name="Create link").click()
     colleague = visit(page.get_by_test_id("stCode").locator("code").inner_text())
@@ -73,7 +66,7 @@ def test_a_researcher_invites_another_who_can_sign_out(site, visit):
 
 
 def test_the_monitor_follows_the_answers_and_only_researchers_get_its_download(site, visit):
-    page = researcher_on(site.add_study(quota=2, annotations_per_document=2), visit, "monitor")
+    page = site.add_study(quota=2, annotations_per_document=2).researcher_on(visit, "monitor")
     expect(page.get_by_text("No one has joined yet")).to_be_visible()
     for name in ("=1+1", "second"):
         site.link(name)

@@ -39,7 +39,7 @@ def study(workspace, study_from):
     with jobs.claim_new(workspace, study, "infer", vars(InferRequest(method="majority"))) as job:
         execute(workspace, job)
     document, view = workspace.execute("SELECT document, max(key) FROM views").fetchone()
-    run = workspace.insert("runs", job=job, settings=json.dumps({"labels": study.labels}), created=0)
+    run = workspace.insert("runs", job=job, number=1, settings=json.dumps({"labels": study.labels}), created=0)
     workspace.insert("run_documents", run=run, document=document, split="pool", label="a", translation=view, links=b"")
     checkpoint = workspace.insert("checkpoints", run=run, arm="vanilla", language="en", seed=0, round=0)
     guess = {"pseudo_label": "a", "probabilities": json.dumps({"a": 0.5, "b": 0.25, "c": 0.25})}

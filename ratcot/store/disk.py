@@ -1,0 +1,86 @@
+"""What each part of a workspace takes on disk, and removing the parts that can go."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from ratcot.core.errors import RatcotError
+from ratcot.store import jobs, layout, locks
+from ratcot.store.database import Workspace, connect
+
+_PAGES_AT_ONCE = 2000  # annotators wait for each batch
+
+
+def parts(workspace: Workspace) -> dict[str, list[Path]]:
+    folder = workspace.folder
+    return {
+        "database": [folder / name for name in layout.DATABASE_FILES],
+        "caches": [folder / layout.CACHE],
+        "runs": [folder / layout.RUNS],
+        "logs": [*(folder / layout.JOBS).glob("*.log"), folder / layout.RETRAINING_LOG],
+        "backups": [folder / layout.BACKUPS],
+    }
+
+
+def size(paths: Iterable[Path]) -> int:
+    """In bytes, with all that lies below them. Files may vanish meanwhile."""
+    total = 0
+    for path in paths:
+        for file in [Path(parent, name) for parent, _, names in os.walk(path) for name in names] or [path]:
+            with suppress(FileNotFoundError):
+                total += 0 if file.is_dir() else file.lstat().st_size
+    return total
+
+
+def backups(workspace: Workspace) -> list[Path]:
+    """The newest first, without one that is being written."""
+    return sorted((workspace.folder / layout.BACKUPS).glob("[!.]*"), key=os.path.getmtime, reverse=True)
+
+
+def clear_caches(workspace: Workspace) -> None:
+    """A job that starts meanwhile waits for the lock, and finds an empty cache."""
+    if running := _running_jobs(workspace):
+        raise RatcotError(f"Job {min(running)} is running and may need the caches. Wait for it, or cancel it.")
+    in_use = (
+        "The caches are in use by a command, a live consensus that is retraining, or Try a text. "
+        "Try again in a minute on the Storage page, which stops the last of these."
+    )
+    with locks.alone(workspace.folder / layout.CACHE_LOCK, in_use):
+        _remove((workspace.folder / layout.CACHE).glob("*"))  # the folder itself may be a link to a larger disk
+
+
+def clear_logs(workspace: Workspace) -> None:
+    """Except those of running jobs."""
+    logs = parts(workspace)["logs"]
+    running = {workspace.job_file(job, "log") for job in _running_jobs(workspace)}
+    _remove(log for log in logs if log not in running)
+
+
+def clear_backups(workspace: Workspace) -> None:
+    _remove((workspace.folder / layout.BACKUPS).glob("*"))
+
+
+def shrink_database(workspace: Workspace) -> None:
+    """Give the room of deleted rows back to the disk."""
+    while workspace.value("PRAGMA auto_vacuum") and workspace.value("PRAGMA freelist_count"):
+        workspace.db.conn.executescript(f"PRAGMA incremental_vacuum({_PAGES_AT_ONCE})")
+        time.sleep(0.02)  # SQLite has no queue for its lock
+    with closing(connect(workspace.folder / layout.DATABASE, "FULL").conn) as connection:
+        # It holds writers up while it waits for readers, so it gives up soon.
+        connection.executescript("PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _remove(paths: Iterable[Path]) -> None:
+    for path in list(paths):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+
+
+def _running_jobs(workspace: Workspace) -> list[int]:
+    jobs.recover_abandoned(workspace)
+    return [key for (key,) in workspace.execute("SELECT key FROM jobs WHERE state = 'running'")]

@@ -1,0 +1,62 @@
+from contextlib import closing
+
+import pytest
+
+from ratcot.store import jobs
+from ratcot.store.database import Workspace
+from ratcot.workspace import results
+from ratcot.workspace.backups import back_up
+from ratcot.workspace.exporting import export_bytes
+from tests.annotating import Simulated
+from tests.commands import ratcot, rows_of
+from tests.keeping import add_run
+
+
+@pytest.fixture
+def sizes(workspace, study, home):
+    """Something of each part."""
+    Simulated(workspace, "first").answer()
+    add_run(workspace, study, b"n" * 500)
+    (home / "cache" / "deep" / "down").mkdir(parents=True)
+    for name in ("top", "deep/down/vectors"):
+        (home / "cache" / name).write_bytes(b"v" * 1000)
+    return {"caches": 2000, "runs": 500, "logs": len("printed"), "backups": back_up(workspace).stat().st_size}
+
+
+def measured(*options):
+    (row,) = rows_of("disk", *options)
+    assert row.pop("database") > 0 and row.pop("free") > 0
+    return row
+
+
+def test_each_part_is_measured_and_cleared_alone_and_no_annotation_goes(workspace, study, sizes):
+    before = export_bytes(workspace, study, "documents")
+    for part, message in (("runs", "--yes"), ("backups", "--yes"), ("database", "Choose from caches")):
+        result = ratcot("disk", "--clear", part)
+        assert result.returncode == 2 and message in result.stderr
+    assert measured() == sizes
+    for part in ("caches", "logs", "runs", "backups"):
+        sizes[part] = 0
+        assert measured("--clear", part, "--yes") == sizes
+    assert export_bytes(workspace, study, "documents") == before and results.study_runs(workspace, study) == []
+
+
+def test_what_a_job_or_any_other_user_of_the_caches_needs_stays(workspace, study, sizes, home):
+    with jobs.claim_new(workspace, study, "train", {}) as job:
+        workspace.insert("runs", job=job, number=job, settings="{}", created=0)
+        workspace.job_file(job, "log").write_text("so far")
+        assert f"Job {job} is running" in ratcot("disk", "--clear", "caches").stderr
+        assert "still training" in ratcot("disk", "--clear", "runs", "--yes").stderr
+        assert measured("--clear", "logs") == sizes | {"logs": len("so far")}
+    with closing(Workspace(home)) as reader:
+        assert reader.cache_folder.is_dir()
+        assert "in use" in ratcot("disk", "--clear", "caches").stderr
+        assert measured()["caches"] == 2000
+    assert measured("--clear", "caches")["caches"] == 0
+
+
+def test_deleting_runs_gives_their_room_in_the_database_back(workspace, study):
+    _, run = add_run(workspace, study)
+    workspace.insert("evaluations", run=run, content="x" * 10**7)
+    assert rows_of("disk")[0]["database"] > 10**7
+    assert rows_of("disk", "--clear", "runs", "--yes")[0]["database"] < 10**6
