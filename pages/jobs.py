@@ -9,7 +9,8 @@ MOST_SHOWN = 30
 
 study = session.researcher_study()
 st.title("Jobs")
-st.caption("Jobs run one at a time on the server, and go on when you close this tab.")
+st.caption("Jobs run one at a time, and go on when you close this tab.")
+job_widgets.choose_scheduler()
 
 
 def show(jobs: list[Job]) -> None:

@@ -6,9 +6,11 @@ from typing import Annotated
 
 from typer import Option
 
+from ratcot.cli.arguments import Scheduler
 from ratcot.core.errors import RatcotError
 from ratcot.workspace.demo import prepare_demo
 from ratcot.workspace.inviting import checked_base_url
+from ratcot.workspace.scheduler import SCHEDULER, checked_scheduler, fixed_scheduler
 from ratcot.workspace.studies import Workspace
 
 Host = Annotated[str, Option(metavar="H", help="The address to listen on. 0.0.0.0 lets other machines in.")]
@@ -18,9 +20,11 @@ _LOOPBACK = "127.0.0.1"
 _USUAL_PORTS = range(8501, 8601)
 
 
-def serve(host: Host = _LOOPBACK, port: Port = None, base_url: BaseUrl = None) -> None:
+def serve(host: Host = _LOOPBACK, port: Port = None, base_url: BaseUrl = None, scheduler: Scheduler = None) -> None:
     """Start the app and its worker, and print the researcher's sign-in link."""
     port, base_url = _free_port(host, port), base_url and checked_base_url(base_url)
+    if scheduler := scheduler or fixed_scheduler():
+        os.environ[SCHEDULER] = checked_scheduler(scheduler)
     Workspace()  # a folder that cannot be opened is reported before the server starts
     _launch(host, port, base_url)
 

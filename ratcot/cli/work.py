@@ -7,25 +7,27 @@ from rich.console import Console
 from rich.table import Table
 from typer import Option
 
-from ratcot.cli.arguments import MODEL_HELP, Device, StudyName
-from ratcot.cli.running import run_here
+from ratcot.cli.arguments import MODEL_HELP, Device, Scheduler, StudyName
+from ratcot.cli.running import resume_here, run_here
 from ratcot.core.jobs import TranslateRequest
 from ratcot.core.presets import PRESETS, SETTINGS
 from ratcot.core.settings import ARMS, TrainRequest
 from ratcot.metrics.summary import summarize
 from ratcot.store import jobs as queue
 from ratcot.store import runs
-from ratcot.workspace.jobs import cancel_job, study_jobs
+from ratcot.workspace.jobs import cancel_job, job_log, study_jobs
 from ratcot.workspace.studies import Workspace, get_study, study_counts
 
 Translator = Annotated[str | None, Option(metavar="MODEL", help=f"{MODEL_HELP} OPUS-MT if left out.")]
 
 
-def translate(name: StudyName, translator: Translator = None, device: Device = "auto") -> None:
+def translate(
+    name: StudyName, translator: Translator = None, device: Device = "auto", scheduler: Scheduler = None
+) -> None:
     """Give each document its other view, for annotators to read. Training does this by itself."""
     workspace = Workspace()
     study = get_study(workspace, name)
-    run_here(workspace, study, TranslateRequest(translator, device))
+    run_here(workspace, study, TranslateRequest(translator, device), scheduler)
     print(f"{study_counts(workspace, study).translated:,} documents have a translation.")
 
 
@@ -49,6 +51,7 @@ def train(
         list[str] | None, Option("--set", metavar="NAME=VALUE", help=f"Repeatable. One of {', '.join(SETTINGS)}.")
     ] = None,
     run_name: Annotated[str | None, Option("--name", help="A name for the run.")] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Translate, encode and align whatever is missing, then train both views and print their test F1."""
     workspace = Workspace()
@@ -67,7 +70,7 @@ def train(
         name=run_name,
     )
     study = get_study(workspace, name)
-    run = runs.of_job(workspace, run_here(workspace, study, request))
+    run = runs.of_job(workspace, run_here(workspace, study, request, scheduler))
     rows = [result.cells() for result in summarize(runs.scores(workspace, run), study.languages)]
     table = Table(*rows[0], box=None)
     for row in rows:
@@ -78,13 +81,20 @@ def train(
 def jobs(
     name: StudyName,
     cancel: Annotated[int | None, Option(metavar="JOB", help="Cancel this job first.")] = None,
+    resume: Annotated[int | None, Option(metavar="JOB", help="First run this failed or cancelled job on.")] = None,
+    log: Annotated[int | None, Option(metavar="JOB", help="Print this job's log instead of the list.")] = None,
 ) -> None:
     """List a study's jobs as JSON Lines, the newest first."""
     workspace = Workspace()
     study = get_study(workspace, name)
     if cancel is not None:
         cancel_job(workspace, study, cancel)
+    if resume is not None:
+        resume_here(workspace, study, resume)
     queue.recover_abandoned(workspace)
+    if log is not None:
+        print(job_log(workspace, study, log), end="")
+        return
     for job in study_jobs(workspace, study):
         shown = ("kind", "state", "status", "device", "notices", "error")
         print(json.dumps({"job": job.key} | {field: getattr(job, field) for field in shown}))

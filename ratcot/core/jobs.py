@@ -47,6 +47,10 @@ class Job:
         return self.state in ("queued", "running")
 
     @property
+    def stopped_early(self) -> bool:
+        return self.state in ("failed", "cancelled")
+
+    @property
     def share_done(self) -> float:
         return min(1.0, self.done / self.total) if self.total else 0.0
 

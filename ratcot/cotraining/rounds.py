@@ -1,9 +1,11 @@
 """The arms of an experiment: Algorithm 1 of the paper, and the two baselines beside it."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import NamedTuple
 
-from ratcot.core.learning import Alignment, Example, Learner
+from ratcot.core.learning import Alignment, Example, Learner, Prediction
 from ratcot.core.presets import RoundSettings
 from ratcot.core.progress import part_of
 from ratcot.core.settings import COTRAINING_ARMS
@@ -13,6 +15,7 @@ from ratcot.cotraining.teaching import disagreement, exchange
 
 SOURCE, TARGET = 0, 1
 VIEWS = (SOURCE, TARGET)
+ORDER = ("partial", *COTRAINING_ARMS, "full")  # in which the arms are trained
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,14 @@ class Data:
     alignments: Mapping[str, Alignment]
 
 
+class Step(NamedTuple):
+    """Names one network of a seed."""
+
+    arm: str
+    view: int
+    round: int
+
+
 @dataclass(frozen=True)
 class Trained:
     """One view's network after one round. Nothing trains `learner` further."""
@@ -36,10 +47,19 @@ class Trained:
     learner: Learner
     taught: Sequence[Example] = ()  # what the other view sent for this round
     disagreement: float | None = None  # between the views on the pool, before this round
+    opinions: Callable[[], list[Prediction]] = list  # its predictions for the pool, which are made once
+
+    @property
+    def step(self) -> Step:
+        return Step(self.arm, self.view, self.round)
 
 
 class Experiment:
-    """One seed. `report` gets the share of its work that is done."""
+    """One seed. `report` gets the share of its remaining work that is done.
+
+    To go on from an interrupted one, name the steps that are `done`, in whole rounds. `restore` is then asked for the
+    first networks that it gave, and for the last ones of an unfinished arm.
+    """
 
     def __init__(
         self,
@@ -48,48 +68,71 @@ class Experiment:
         arms: Collection[str],
         settings: RoundSettings,
         report: Callable[[float], None],
+        done: Collection[Step] = (),
+        restore: Callable[[Step], Learner] | None = None,
     ) -> None:
         self._data, self._new_learner, self._arms, self._settings = data, new_learner, arms, settings
+        self._finished, self._restore = done, restore
+        self._starting = [arm for arm in ORDER if arm in arms and arm != "full"]
         self._report, self._done, self._size = report, 0.0, self._examples_in_all()
 
     def _examples_in_all(self) -> int:
+        """In the fits that are still to do."""
         labelled = len(self._data.labelled)
-        rounds = sum(labelled + self._count(number) for number in range(1, self._settings.count + 1))
-        size = rounds * sum(arm in self._arms for arm in COTRAINING_ARMS)
-        size += labelled * any(arm != "full" for arm in self._arms)
-        size += (labelled + len(self._data.withheld)) * ("full" in self._arms)
+        size = sum(self._examples_in(number) for arm in self._starting for number in self._todo(arm) if number)
+        size += labelled * any(0 in self._todo(arm) for arm in self._starting[:1])
+        size += (labelled + len(self._data.withheld)) * len(self._todo("full"))
         return size * len(VIEWS)
 
     def run(self) -> Iterator[Trained]:
-        """Both co-training arms start from the same partial networks, which are their round 0."""
-        data = self._data
-        if any(arm != "full" for arm in self._arms):
-            partial = [self._fit(self._new_learner(view), self._in_view(data.labelled, view)) for view in VIEWS]
-            if "partial" in self._arms:
-                yield from (Trained("partial", view, 0, partial[view]) for view in VIEWS)
-            for arm in COTRAINING_ARMS:
-                if arm in self._arms:
-                    yield from self._cotrain(arm, partial)
-        if "full" in self._arms:
-            for view in VIEWS:
-                examples = self._in_view([*data.labelled, *data.withheld], view)
-                yield Trained("full", view, 0, self._fit(self._new_learner(view), examples))
+        """Round by round, the source first. Both co-training arms start from the partial networks, as round 0."""
+        if any(map(self._todo, self._starting)):
+            first = self._starting[0]
+            start = (
+                self._from_scratch(first, self._data.labelled) if 0 in self._todo(first) else self._restored(first, 0)
+            )
+            for arm in self._starting:
+                yield from self._cotrain(arm, start)
+        if self._todo("full"):
+            yield from self._from_scratch("full", [*self._data.labelled, *self._data.withheld])
 
-    def _cotrain(self, arm: str, partial: Sequence[Learner]) -> Iterator[Trained]:
-        learners, data = list(partial), self._data
-        yield from (Trained(arm, view, 0, learners[view]) for view in VIEWS)
-        for number in range(1, self._settings.count + 1):
-            # The pool stays whole and each round's lessons replace the last, so nothing counts twice.
-            # Both teachers speak before either student learns.
-            opinions = [learner.predict(data.pool) for learner in learners]
-            lessons = exchange(opinions, data.labelled, data.alignments, self._settings, number, arm == "rationalized")
-            for view in VIEWS:
-                examples = self._in_view(data.labelled, view) + lessons[view]
-                learners[view] = self._fit(learners[view].copy(), examples)
-                yield Trained(arm, view, number, learners[view], lessons[view], disagreement(opinions))
+    def _todo(self, arm: str) -> list[int]:
+        numbers = range(self._settings.count + 1 if arm in COTRAINING_ARMS else 1) if arm in self._arms else ()
+        return [number for number in numbers if Step(arm, SOURCE, number) not in self._finished]
 
-    def _count(self, number: int) -> int:
-        return round_size(self._settings.share, len(self._data.pool), number)
+    def _from_scratch(self, arm: str, examples: Sequence[Example]) -> list[Trained]:
+        learners = [self._fit(self._new_learner(view), self._in_view(examples, view)) for view in VIEWS]
+        return [self._trained(Step(arm, view, 0), learners[view]) for view in VIEWS]
+
+    def _cotrain(self, arm: str, last: Sequence[Trained]) -> Iterator[Trained]:
+        todo = self._todo(arm)
+        if todo and todo[0] > 1:
+            last = self._restored(arm, todo[0] - 1)
+        for number in todo:
+            last = self._round(arm, number, last) if number else [replace(trained, arm=arm) for trained in last]
+            yield from last
+
+    def _round(self, arm: str, number: int, last: Sequence[Trained]) -> list[Trained]:
+        # The pool stays whole and each round's lessons replace the last, so nothing counts twice.
+        # Both teachers speak before either student learns.
+        data, opinions = self._data, [trained.opinions() for trained in last]
+        lessons = exchange(opinions, data.labelled, data.alignments, self._settings, number, arm == "rationalized")
+        differing, both = disagreement(opinions), []
+        for view in VIEWS:
+            learner = self._fit(last[view].learner.copy(), self._in_view(data.labelled, view) + lessons[view])
+            trained = self._trained(Step(arm, view, number), learner)
+            both.append(replace(trained, taught=lessons[view], disagreement=differing))
+        return both
+
+    def _trained(self, step: Step, learner: Learner) -> Trained:
+        return Trained(*step, learner, opinions=cache(partial(learner.predict, self._data.pool)))
+
+    def _restored(self, arm: str, number: int) -> list[Trained]:
+        assert self._restore is not None
+        return [self._trained(step, self._restore(step)) for step in (Step(arm, view, number) for view in VIEWS)]
+
+    def _examples_in(self, number: int) -> int:
+        return len(self._data.labelled) + round_size(self._settings.share, len(self._data.pool), number)
 
     def _in_view(self, examples: Sequence[Example], view: int) -> list[Example]:
         return [

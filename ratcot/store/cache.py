@@ -24,6 +24,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 from sqlite_utils import Database
 
+from ratcot.core.space import require_room
 from ratcot.store.database import connect
 
 _TABLE = """CREATE TABLE arrays (
@@ -79,6 +80,7 @@ class ArrayCache:
         """Store all of them, or none."""
         if not self._index.exists():
             self._open()
+        require_room(self._root)
         self._verified |= self._mending(lambda: self._append(arrays))
 
     def _append(self, arrays: Mapping[str, NDArray[Any]]) -> dict[str, _Place]:

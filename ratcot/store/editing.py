@@ -38,7 +38,7 @@ def delete_files(workspace: Workspace, run_keys: Sequence[int], jobs: Sequence[i
     for run in run_keys:
         shutil.rmtree(workspace.run_folder(run), ignore_errors=True)
     for job in jobs:
-        for suffix in ("log", "lock"):
+        for suffix in ("log", "lock", "working"):
             workspace.job_file(job, suffix).unlink(missing_ok=True)
 
 

@@ -5,18 +5,22 @@ so a running job whose lock is free has been abandoned.
 """
 
 import json
+import os
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Any
 
 from filelock import FileLock, Timeout
 
+from ratcot.core.errors import RatcotError
 from ratcot.core.jobs import Job, JobKind, JobState
+from ratcot.core.space import DiskFull, has_room
 from ratcot.core.study import Study
 from ratcot.store.database import Workspace
 
 _MOST_ATTEMPTS = 3
+_LOG_BYTES = 64_000
 _SELECT = "SELECT j.*, s.name FROM jobs AS j JOIN studies AS s ON s.key = j.study"
 
 
@@ -57,12 +61,61 @@ def claim_next(workspace: Workspace) -> Iterator[int | None]:
 
 @contextmanager
 def claim_new(workspace: Workspace, study: Study, kind: JobKind, request: dict[str, Any]) -> Iterator[int]:
-    """Hold a new job that a command runs itself. No worker ever sees it queued."""
+    """Hold a job that a command runs itself. No worker ever sees it queued.
+
+    If the study's newest run was asked for in the same way and stopped early, this is its job, so that it goes on.
+    """
+    recover_abandoned(workspace)
+    newest = f"{_SELECT} JOIN runs AS r ON r.job = j.key WHERE study = ? ORDER BY r.key DESC LIMIT 1"
     with ExitStack() as held:
         with workspace.writing():
-            key = enqueue(workspace, study, kind, request, by_command=True)
-            _start(workspace, key, held)
+            last = next(map(_job, workspace.rows(newest, study.key)), None)
+            is_same = last and (last.kind, last.request) == (kind, json.loads(json.dumps(request)))
+            if last and is_same and _take_again(workspace, last.key, held):
+                key = last.key
+            else:
+                key = enqueue(workspace, study, kind, request, by_command=True)
+                _start(workspace, key, held)
         yield key
+
+
+@contextmanager
+def claim_again(workspace: Workspace, key: int) -> Iterator[int]:
+    """Hold a failed or cancelled job, for a command to run."""
+    recover_abandoned(workspace)
+    with ExitStack() as held:
+        with workspace.writing():
+            if not _take_again(workspace, key, held):
+                raise RatcotError(f"Job {key} has not stopped early. Only a failed or cancelled job can be resumed.")
+        yield key
+
+
+def queue_again(workspace: Workspace, key: int, *, by_command: bool = False) -> bool:
+    """Whether it had failed or was cancelled. Any other job stays as it is."""
+    changed = workspace.execute(
+        """UPDATE jobs SET state = 'queued', error = NULL, cancel_requested = 0, attempts = 0, by_command = ?
+           WHERE key = ? AND state IN ('failed', 'cancelled')""",
+        *(by_command, key),
+    )
+    return changed.rowcount > 0
+
+
+def working_on(workspace: Workspace, key: int) -> AbstractContextManager[object]:
+    """Held by the process that does the work. The next waits for one that outlives its killed worker."""
+    return FileLock(workspace.job_file(key, "working"))
+
+
+def log(workspace: Workspace, key: int, text: str) -> None:
+    with suppress(OSError), workspace.job_file(key, "log").open("a", encoding="utf-8", errors="replace") as file:
+        file.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {text}\n")
+
+
+def read_log(workspace: Workspace, key: int) -> str:
+    """Its end, if it is long."""
+    with suppress(OSError), workspace.job_file(key, "log").open("rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - _LOG_BYTES))
+        return file.read().decode(errors="replace")
+    return ""
 
 
 def report(workspace: Workspace, key: int, stage: str, done: float, total: float, seconds: float) -> None:
@@ -74,12 +127,36 @@ def set_device(workspace: Workspace, key: int, device: str) -> None:
 
 
 def add_notice(workspace: Workspace, key: int, message: str) -> None:
-    workspace.execute("UPDATE jobs SET notices = json_insert(notices, '$[#]', ?) WHERE key = ?", message, key)
+    workspace.execute(
+        """UPDATE jobs SET notices = json_insert(notices, '$[#]', ?1)
+           WHERE key = ?2 AND ?1 NOT IN (SELECT value FROM json_each(notices))""",
+        *(message, key),
+    )
 
 
 def finish(workspace: Workspace, key: int, state: JobState, error: str | None = None) -> None:
     """End a running job. The first verdict stands."""
     workspace.execute("UPDATE jobs SET state = ?, error = ? WHERE key = ? AND state = 'running'", state, error, key)
+
+
+def died(workspace: Workspace, key: int, how: str) -> None:
+    """Queue a running job again, unless it keeps dying without getting further."""
+    job = get(workspace, key)
+    if job is None or job.state != "running":
+        return
+    log(workspace, key, f"Interrupted: {how}.")
+    if job.attempts < _MOST_ATTEMPTS:
+        finish(workspace, key, "queued")
+    elif not has_room(workspace.folder):
+        finish(workspace, key, "failed", str(DiskFull()))
+    else:
+        reason = f"It died {_MOST_ATTEMPTS} times without getting further. The last time, {how}."
+        finish(workspace, key, "failed", f"{reason} Check the machine's free memory, and read the job's log.")
+
+
+def forgive_deaths(workspace: Workspace, key: int) -> None:
+    """The job has got further, so its earlier attempts no longer count against it."""
+    workspace.execute("UPDATE jobs SET attempts = 1 WHERE key = ? AND attempts > 1", key)
 
 
 def hand_back(workspace: Workspace, key: int) -> None:
@@ -90,7 +167,9 @@ def hand_back(workspace: Workspace, key: int) -> None:
 
 def forget(workspace: Workspace, key: int) -> None:
     """Remove a job, unless it has begun a run."""
-    workspace.execute("DELETE FROM jobs WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM runs WHERE job = ?1)", key)
+    sql = "DELETE FROM jobs WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM runs WHERE job = ?1)"
+    if workspace.execute(sql, key).rowcount:
+        workspace.job_file(key, "log").unlink(missing_ok=True)
 
 
 def cancel(workspace: Workspace, key: int) -> None:
@@ -103,30 +182,40 @@ def cancel(workspace: Workspace, key: int) -> None:
 
 def recover_abandoned(workspace: Workspace) -> None:
     """Queue again, or end, each running job whose holder has died."""
-    for row in list(workspace.rows("SELECT * FROM jobs WHERE state = 'running'")):
+    for (key,) in workspace.execute("SELECT key FROM jobs WHERE state = 'running'").fetchall():
         with ExitStack() as held:
-            if not _lock(workspace, row["key"], held):
+            if not _lock(workspace, key, held):
                 continue
-            if row["cancel_requested"]:
-                finish(workspace, row["key"], "cancelled")
-            elif row["by_command"]:
-                finish(workspace, row["key"], "failed", "The command that ran it was stopped. Start it again.")
-            elif row["attempts"] >= _MOST_ATTEMPTS:
-                reason = f"Its worker died {_MOST_ATTEMPTS} times. Check the machine's free memory and disk."
-                finish(workspace, row["key"], "failed", reason)
+            if workspace.value("SELECT cancel_requested FROM jobs WHERE key = ?", key):
+                finish(workspace, key, "cancelled")
+            elif workspace.value("SELECT by_command FROM jobs WHERE key = ?", key):
+                finish(workspace, key, "failed", "The command that ran it was stopped. Give it again to go on.")
             else:
-                finish(workspace, row["key"], "queued")
+                died(workspace, key, "its worker was killed")
+
+
+def _take_again(workspace: Workspace, key: int, held: ExitStack) -> bool:
+    with ExitStack() as trial:
+        if not (_lock(workspace, key, trial) and queue_again(workspace, key, by_command=True)):
+            return False
+        held.push(trial.pop_all())
+    _mark_running(workspace, key)
+    return True
 
 
 def _start(workspace: Workspace, key: int, held: ExitStack) -> bool:
     if not _lock(workspace, key, held):
         return False
+    _mark_running(workspace, key)
+    return True
+
+
+def _mark_running(workspace: Workspace, key: int) -> None:
     workspace.execute(
         """UPDATE jobs SET state = 'running', attempts = attempts + 1, stage = 'Starting', done = 0, total = 0,
                            notices = '[]' WHERE key = ?""",
         key,
     )
-    return True
 
 
 def _lock(workspace: Workspace, key: int, held: ExitStack) -> bool:

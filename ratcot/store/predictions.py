@@ -25,21 +25,21 @@ def add(
     predictions: Iterable[Prediction],
     lessons: Mapping[str, Example],
 ) -> None:
+    """A document that has a prediction from this network keeps it."""
     key = runs.checkpoint_key(workspace, run, checkpoint)
-    for prediction in predictions:
+
+    def row(prediction: Prediction) -> tuple[object, ...]:
         lesson = lessons.get(prediction.document)
-        taught = lesson and lesson.attention
-        workspace.insert(
-            "predictions",
-            checkpoint=key,
-            document=documents.key_of(workspace, study, prediction.document),
-            pseudo_label=lesson and lesson.label,
-            probabilities=json.dumps(prediction.probabilities),
-            sentence_attention=pack(prediction.attention.sentences, FLOATS),
-            word_attention=pack(prediction.attention.words, _WORD_WEIGHTS),
-            taught_sentences=taught and pack(taught.sentences, FLOATS),
-            taught_words=taught and pack(taught.words, _WORD_WEIGHTS),
-        )
+        taught = _packed(lesson.attention) if lesson and lesson.attention else (None, None)
+        answer = json.dumps(prediction.probabilities), *_packed(prediction.attention)
+        return key, lesson and lesson.label, *answer, *taught, study.key, prediction.document
+
+    workspace.db.conn.executemany(
+        """INSERT INTO predictions (checkpoint, document, pseudo_label, probabilities,
+                                    sentence_attention, word_attention, taught_sentences, taught_words)
+           SELECT ?, key, ?, ?, ?, ?, ?, ? FROM documents WHERE study = ? AND id = ? ON CONFLICT DO NOTHING""",
+        map(row, predictions),
+    )
 
 
 def of_document(
@@ -80,10 +80,11 @@ def add_rival_labels(
     workspace: Workspace, study: Study, run: int, rival: Checkpoint, labels: Mapping[str, str]
 ) -> None:
     key = runs.checkpoint_key(workspace, run, rival)
-    for document, label in labels.items():
-        workspace.insert(
-            "rival_labels", checkpoint=key, document=documents.key_of(workspace, study, document), label=label
-        )
+    workspace.db.conn.executemany(
+        """INSERT INTO rival_labels (checkpoint, document, label)
+           SELECT ?, key, ? FROM documents WHERE study = ? AND id = ?""",
+        ((key, label, study.key, document) for document, label in labels.items()),
+    )
 
 
 def rival_labels(workspace: Workspace, study: Study, run: int, document: str) -> dict[Checkpoint, str]:
@@ -94,6 +95,10 @@ def rival_labels(workspace: Workspace, study: Study, run: int, document: str) ->
         documents.key_of(workspace, study, document),
     )
     return {Checkpoint(*names): label for *names, label in rows}
+
+
+def _packed(attention: Attention) -> tuple[bytes, bytes]:
+    return pack(attention.sentences, FLOATS), pack(attention.words, _WORD_WEIGHTS)
 
 
 def _attention(sentences: bytes, words: bytes, lengths: Ints) -> Attention:

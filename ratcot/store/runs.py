@@ -1,6 +1,7 @@
 """Runs: their settings, the documents they saw, their scores and their trained networks' files."""
 
 import json
+import os
 import shutil
 import time
 from collections.abc import Iterable, Mapping
@@ -26,29 +27,38 @@ def begin(
     seen: Iterable[RunDocument],
     translations: Mapping[str, int],
     name: str | None = None,
+    inputs: str = "",
 ) -> int:
-    """Record a job's run, in place of what an interrupted attempt left. `translations` are view keys."""
+    """Record a job's run. `translations` are view keys.
+
+    The run of an interrupted attempt keeps its key, number and name, and with the same `inputs` its results too.
+    """
     with workspace.writing():
-        interrupted = workspace.value("SELECT key FROM runs WHERE job = ?", job)
-        workspace.execute("DELETE FROM runs WHERE job = ?", job)
-        # Counted in the study, so that no later run takes the number of a deleted one.
-        number = workspace.value("UPDATE studies SET runs = runs + 1 WHERE key = ? RETURNING runs", study.key)
-        run = workspace.insert(
-            "runs", job=job, number=number, name=name, settings=json.dumps(settings), created=time.time()
+        run, earlier = of_job(workspace, job), inputs_of_job(workspace, job)
+        if earlier is None:
+            # Counted in the study, so that no later run takes the number of a deleted one.
+            number = workspace.value("UPDATE studies SET runs = runs + 1 WHERE key = ? RETURNING runs", study.key)
+            run = workspace.insert("runs", job=job, number=number, name=name, settings="{}", created=time.time())
+        workspace.update("runs", run, settings=json.dumps(settings), inputs=inputs)
+        if earlier == inputs:
+            return run
+        for table in ("checkpoints", "run_documents", "evaluations", "listings"):
+            workspace.execute(f"DELETE FROM {table} WHERE run = ?", run)
+        rows = (
+            (i.split, i.label, translations[i.document.id], pack(i.alignment.links, INTS), i.document.id) for i in seen
         )
-        for item in seen:
-            workspace.insert(
-                "run_documents",
-                run=run,
-                document=documents.key_of(workspace, study, item.document.id),
-                split=item.split,
-                label=item.label,
-                translation=translations[item.document.id],
-                links=pack(item.alignment.links, INTS),
-            )
-    if interrupted is not None:
-        shutil.rmtree(workspace.run_folder(interrupted), ignore_errors=True)
+        workspace.db.conn.executemany(
+            """INSERT INTO run_documents (run, document, split, label, translation, links)
+               SELECT ?1, key, ?3, ?4, ?5, ?6 FROM documents WHERE study = ?2 AND id = ?7""",
+            ((run, study.key, *row) for row in rows),
+        )
+    shutil.rmtree(workspace.run_folder(run), ignore_errors=True)
     return run
+
+
+def inputs_of_job(workspace: Workspace, job: int) -> str | None:
+    """None if it has not begun a run."""
+    return workspace.value("SELECT inputs FROM runs WHERE job = ?", job)
 
 
 def newest_first(workspace: Workspace, study: Study) -> list[Run]:
@@ -87,6 +97,51 @@ def network_file(workspace: Workspace, study: Study, run: int, checkpoint: Check
     """Where the selected network of an arm, view and seed is saved."""
     view = "source" if checkpoint.language == study.language else "target"
     return workspace.run_folder(run) / f"{checkpoint.arm}-{view}-{checkpoint.seed}.safetensors"
+
+
+def save_network(workspace: Workspace, study: Study, run: int, checkpoint: Checkpoint, network: bytes) -> None:
+    """The file is whole or absent, whenever the process or the machine stops."""
+    path = network_file(workspace, study, run, checkpoint)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_suffix(".part")
+    try:
+        with scratch.open("wb") as file:
+            file.write(network)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def keep_networks(
+    workspace: Workspace, run: int, seed: int, needed: Iterable[Checkpoint], new: Mapping[Checkpoint, bytes]
+) -> None:
+    """Keep only the `needed` networks of a seed, for an attempt that goes on from here. Some may be `new`."""
+    keys = {checkpoint: checkpoint_key(workspace, run, checkpoint) for checkpoint in needed}
+    workspace.execute(
+        """DELETE FROM kept_networks WHERE checkpoint IN (SELECT key FROM checkpoints WHERE run = ? AND seed = ?)
+           AND checkpoint NOT IN (SELECT value FROM json_each(?))""",
+        *(run, seed, json.dumps(list(keys.values()))),
+    )
+    for checkpoint in keys.keys() & new.keys():
+        workspace.insert("kept_networks", checkpoint=keys[checkpoint], network=new[checkpoint])
+
+
+def of_seed(workspace: Workspace, run: int, seed: int) -> list[tuple[Checkpoint, float, bytes | None]]:
+    """Each checkpoint with its validation F1, and its network if that is kept."""
+    rows = workspace.execute(
+        """SELECT arm, language, seed, round, f1, network
+           FROM checkpoints JOIN scores ON scores.checkpoint = key LEFT JOIN kept_networks AS k ON k.checkpoint = key
+           WHERE run = ? AND seed = ? AND split = 'val'""",
+        *(run, seed),
+    )
+    return [(Checkpoint(*names), f1, network) for *names, f1, network in rows]
+
+
+def has_selected(workspace: Workspace, run: int, seed: int, arms: Iterable[str]) -> bool:
+    sql = "SELECT 1 FROM checkpoints WHERE run = ? AND arm = ? AND seed = ? AND selected"
+    return all(workspace.value(sql, run, arm, seed) for arm in arms)
 
 
 def scores(workspace: Workspace, run: int) -> list[Score]:

@@ -8,7 +8,8 @@ import streamlit as st
 from ratcot.core.jobs import Job, JobKind
 from ratcot.core.study import Study
 from ratcot.web import session, text
-from ratcot.workspace.jobs import cancel_job, study_jobs
+from ratcot.workspace.jobs import cancel_job, job_log, resume_job, study_jobs
+from ratcot.workspace.scheduler import NONE, fixed_scheduler, save_scheduler, saved_scheduler
 
 _REFRESH_SECONDS = 1.5
 _NAMES = {"train": "Training", "translate": "Translation", "evaluate": "Measuring"}
@@ -54,6 +55,9 @@ def show_job(study: Study, job: Job) -> None:
             if job.active and st.button("Cancel", key=f"cancel-{job.key}", disabled=job.cancel_requested):
                 cancel_job(session.workspace(), study, job.key)
                 st.rerun()
+            if job.stopped_early and st.button("Resume", key=f"resume-{job.key}"):
+                resume_job(session.workspace(), study, job.key)
+                st.rerun()
         if job.state == "running":
             st.progress(job.share_done, job.status)
         else:
@@ -62,3 +66,26 @@ def show_job(study: Study, job: Job) -> None:
             text.note(notice)
         if job.error:
             text.message("error", job.error)
+        if job.state == "failed" and (log := job_log(session.workspace(), study, job.key)):
+            with st.expander("Log"):
+                st.code(log, language=None, wrap_lines=True, height=240)
+
+
+def choose_scheduler() -> None:
+    workspace, fixed = session.workspace(), fixed_scheduler()
+    current = fixed or saved_scheduler(workspace)
+    place = "this machine" if current == NONE else "a Dask cluster"
+    with st.expander(f"Translation and training run on {place}"), st.form("scheduler", border=False):
+        address = st.text_input(
+            "Dask scheduler", "" if current == NONE else current, placeholder="tls://HOST:8786", disabled=bool(fixed)
+        )
+        st.caption(
+            "The server was started with `--scheduler` or `RATCOT_SCHEDULER`, which overrides this page."
+            if fixed
+            else "Leave it empty for this machine. It holds for every study, from the next job on. "
+            "Name only a cluster that you trust: it gets the texts, and can run code on this server."
+        )
+        if st.form_submit_button("Save", disabled=bool(fixed)):
+            with text.refusals_shown():
+                save_scheduler(workspace, address)
+                st.rerun()

@@ -10,6 +10,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from ratcot.core.errors import NotAllowed, NotOpen, NotSignedIn, RatcotError, Stale
 from ratcot.core.resources import assets
+from ratcot.core.space import DiskFull, is_full
 
 _LONGEST_BODY = 1 << 20
 # With `no-referrer`, browsers would send a form's Origin as "null".
@@ -24,8 +25,9 @@ def plain_page(html: str, status: int = 200) -> HTMLResponse:
     return HTMLResponse(frame.substitute(content=html), status)
 
 
-def status_of(error: RatcotError) -> int:
-    statuses = ((NotSignedIn, 401), (NotAllowed, 403), (Stale, 409))
+def status_of(error: Exception) -> int:
+    """After a 507 the browser keeps its answer, and sends it again."""
+    statuses = ((NotSignedIn, 401), (NotAllowed, 403), (Stale, 409), (DiskFull, 507))
     return next((status for kind, status in statuses if isinstance(error, kind)), 400)
 
 
@@ -34,17 +36,22 @@ def with_refusals(endpoint: Endpoint) -> Endpoint:
     async def answer(request: Request) -> Response:
         try:
             response = await endpoint(request)
-        except RatcotError as error:
-            if "text/html" in request.headers.get("accept", ""):  # a person opened a link
-                response = plain_page(f"<h1>ratcot</h1><p>{escape(str(error))}</p>", status_of(error))
-            else:
-                more = {"newer": error.newer} if isinstance(error, Stale) else {}
-                final = {"final": True} if isinstance(error, NotOpen) else {}  # signing in again will not help
-                response = JSONResponse({"message": str(error)} | more | final, status_of(error))
+        except Exception as error:
+            if not (isinstance(error, RatcotError) or is_full(error)):
+                raise
+            response = _refusal(request, DiskFull() if is_full(error) else error)
         response.headers.update(_PRIVATE)
         return response
 
     return answer
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    if "text/html" in request.headers.get("accept", ""):  # a person opened a link
+        return plain_page(f"<h1>ratcot</h1><p>{escape(str(error))}</p>", status_of(error))
+    more = {"newer": error.newer} if isinstance(error, Stale) else {}
+    final = {"final": True} if isinstance(error, NotOpen) else {}  # signing in again will not help
+    return JSONResponse({"message": str(error)} | more | final, status_of(error))
 
 
 async def body_of(request: Request) -> bytes:

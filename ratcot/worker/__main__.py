@@ -4,6 +4,7 @@ the network behind a live consensus.
 All end when the process PARENT does, however it dies.
 """
 
+import faulthandler
 import os
 import signal
 import sys
@@ -14,7 +15,6 @@ from contextlib import suppress
 
 import psutil
 
-from ratcot.core.errors import Cancelled, RatcotError
 from ratcot.store.database import Workspace
 from ratcot.worker.live import keep_fresh
 from ratcot.worker.supervisor import serve
@@ -43,11 +43,13 @@ def _run_worker(parent: int) -> None:
 
 def _run_job(parent: int, key: int) -> None:
     give_way()
+    faulthandler.enable()  # a crash in native code leaves its place in the log
     _when_gone(parent, lambda: os._exit(1))
     from ratcot.worker.execute import execute  # loads torch, which the idle worker does without
 
-    with suppress(Cancelled, RatcotError):
-        execute(Workspace(), key)
+    workspace = Workspace()
+    with suppress(Exception):  # `execute` has put it in the log
+        execute(workspace, key)
 
 
 def _run_reading(parent: int, study: str) -> None:

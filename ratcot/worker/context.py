@@ -1,11 +1,13 @@
-"""What every job works with: the store, its study, a device, and a way to report."""
+"""What every job works with: the store, its study, and a way to report."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ratcot.core.errors import Cancelled
 from ratcot.core.jobs import Job
+from ratcot.core.space import require_room
 from ratcot.core.study import Study
 from ratcot.store import jobs
 from ratcot.store.database import Workspace
@@ -22,6 +24,7 @@ class JobProgress:
 
     def stage(self, name: str, total: float = 0) -> None:
         self._stage, self._total, self._began = name, total, time.monotonic()
+        jobs.log(self._workspace, self._job, name)
         self._report(0)
 
     def reach(self, done: float) -> None:
@@ -29,6 +32,7 @@ class JobProgress:
             self._report(done)
 
     def notice(self, message: str) -> None:
+        jobs.log(self._workspace, self._job, message)
         jobs.add_notice(self._workspace, self._job, message)
         self._look()
 
@@ -55,3 +59,15 @@ class JobContext:
     study: Study
     job: int
     progress: JobProgress
+    scheduler: str | None = None  # the address of the Dask cluster for its tasks
+
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """A transaction for work that a later attempt will not repeat."""
+        require_room(self.workspace.folder)
+        with self.workspace.writing():
+            yield
+            self.advanced()
+
+    def advanced(self) -> None:
+        jobs.forgive_deaths(self.workspace, self.job)

@@ -1,6 +1,8 @@
 """Word vectors and word links, computed once and read back from the cache."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -8,20 +10,19 @@ import torch
 
 from ratcot.core.arrays import Floats, segment_sums
 from ratcot.core.documents import Document, View
-from ratcot.core.learning import Alignment, EncodedText
-from ratcot.core.presets import FitSettings, NetworkName
+from ratcot.core.learning import Alignment
 from ratcot.core.progress import Progress
 from ratcot.core.settings import InferRequest
 from ratcot.crowd.text_model import Networks
 from ratcot.neural.aligner import link_document
-from ratcot.neural.devices import choose_device, fast_precision
+from ratcot.neural.devices import choose_device
 from ratcot.neural.encoder import Encoder
 from ratcot.neural.hub import Pretrained, find_model
-from ratcot.neural.learner import HanLearner
 from ratcot.neural.reader import Reader
 from ratcot.neural.sentence_network import SentenceNetwork
 from ratcot.store.cache import ArrayCache, content_key
 from ratcot.store.database import Workspace
+from ratcot.worker.tasks import Executor, Here, Site, Task
 
 _SHARD_WORDS = 25_000
 
@@ -47,29 +48,65 @@ class Unwatched:
     def notice(self, message: str) -> None: ...
 
 
+@dataclass(frozen=True)
+class _Encoding:
+    """Names an encoder. Its methods are tasks."""
+
+    model: Pretrained
+    feature_layers: int
+    precision: torch.dtype
+
+    def describe(self, site: Site) -> Iterator[tuple[str, int]]:
+        encoder = self._encoder(site)
+        yield encoder.identity, encoder.features
+
+    def encode(self, documents: Sequence[tuple[Sequence[View], Sequence[str]]], site: Site) -> Iterator[None]:
+        """Each document is one or two views, with a key for each and then one for the links of two."""
+        sentences = [words for views, _ in documents for view in views for words in view.words()]
+        encoded, arrays = iter(self._encoder(site).encode(sentences)), {}
+        for views, keys in documents:
+            sides = [list(islice(encoded, view.sentence_count)) for view in views]
+            for key, side in zip(keys, sides, strict=False):
+                arrays[key] = np.concatenate([sentence.word_vectors for sentence in side])
+            if len(sides) == 2:
+                arrays[keys[2]] = link_document(*sides)
+        site.store(arrays)
+        yield None
+
+    def _encoder(self, site: Site) -> Encoder:
+        return site.slot.get(
+            self, lambda: Encoder(site.locate(self.model), self.feature_layers, site.device, self.precision)
+        )
+
+
 class Features:
-    def __init__(self, cache: ArrayCache, encoder: Encoder) -> None:
-        self._cache = cache
-        self.encoder = encoder
+    """The `executor` encodes. MARTA's small networks run on this machine's `device`."""
+
+    def __init__(
+        self,
+        cache: ArrayCache,
+        executor: Executor,
+        model: Pretrained,
+        feature_layers: int,
+        device: torch.device,
+        progress: Progress,
+    ) -> None:
+        self._cache, self._executor, self._device, self._progress = cache, executor, device, progress
+        self.model, self._encoding = model, _Encoding(model, feature_layers, executor.precision)
+        ((_, (self.identity, self.width)),) = executor.run(1, lambda _: self._encoding.describe, progress.reach)
         self._keys: dict[View, str] = {}
 
-    def prepare_sources(self, documents: Sequence[Document], progress: Progress) -> None:
+    def prepare_sources(self, documents: Sequence[Document]) -> None:
         """Encode the source views that the cache lacks."""
-        missing = [document for document in documents if self._key(document.source) not in self._cache]
-        self._compute(missing, progress, aligned=False)
+        self._prepare([Document(document.id, document.source) for document in documents], "Encoding", lambda: None)
 
-    def prepare_pairs(self, documents: Sequence[Document], progress: Progress) -> None:
-        """Encode and align both views of the translated documents that the cache lacks."""
-        missing = [
-            document
-            for document in documents
-            if not all(key in self._cache for key in (self._links_key(document), *map(self._key, document.views())))
-        ]
-        self._compute(missing, progress, aligned=True)
+    def prepare_pairs(self, documents: Sequence[Document], saved: Callable[[], None] = lambda: None) -> None:
+        """Encode and align both views of the translated documents that the cache lacks. `saved` follows each shard."""
+        self._prepare(documents, "Encoding and aligning", saved)
 
     def word_vectors(self, view: View) -> Floats:
         """[words, features]"""
-        return self._cache[self._key(view)]
+        return self._cache[self.key(view)]
 
     def sentence_vectors(self, view: View) -> Floats:
         """[sentences, features]: the mean of each sentence's word vectors."""
@@ -78,62 +115,44 @@ class Features:
 
     def networks(self, documents: Sequence[Document], labels: int) -> Networks:
         """MARTA's networks over these documents' sources."""
-        views, device = [document.source for document in documents], self.encoder.device
+        views, device = [document.source for document in documents], self._device
         return Networks(
             Reader(views, self.sentence_vectors, device),
             lambda: SentenceNetwork(list(map(self.sentence_vectors, views)), labels, device),
         )
 
     def alignment(self, document: Document) -> Alignment:
-        links = self._cache[self._links_key(document)]
+        links = self._cache[self._keys_of(document)[2]]
         return Alignment(links, *(view.sentence_lengths for view in document.views()))
 
-    def learner(
-        self,
-        documents: Mapping[str, Document],
-        labels: Sequence[str],
-        network: NetworkName,
-        fit: FitSettings,
-        seed: int,
-        view: int,
-    ) -> HanLearner:
-        """A new network that reads one view of these documents from the cache, batch by batch."""
-
-        def vectors(identifier: str) -> EncodedText:
-            chosen = documents[identifier].views()[view]
-            return EncodedText(self.word_vectors(chosen), chosen.spellings, chosen.sentence_lengths)
-
-        return HanLearner(vectors, self.encoder.features, labels, network, fit, self.encoder.device, 2 * seed + view)
-
-    def _compute(self, documents: Sequence[Document], progress: Progress, *, aligned: bool) -> None:
-        if documents:
-            progress.stage("Encoding and aligning" if aligned else "Encoding", len(documents))
-        for shard, done in shards(documents, _SHARD_WORDS // (2 if aligned else 1)):
-            views = [document.views() if aligned else [document.source] for document in shard]
-            sentences = [words for pair in views for view in pair for words in view.words()]
-            encoded = iter(self.encoder.encode(sentences))
-            arrays = {}
-            for document, pair in zip(shard, views, strict=True):
-                sides = [list(islice(encoded, view.sentence_count)) for view in pair]
-                for view, side in zip(pair, sides, strict=True):
-                    arrays[self._key(view)] = np.concatenate([sentence.word_vectors for sentence in side])
-                if aligned:
-                    arrays[self._links_key(document)] = link_document(*sides)
-            self._cache.put(arrays)
-            progress.reach(done)
-
-    def _key(self, view: View) -> str:
+    def key(self, view: View) -> str:
+        """Of its word vectors."""
         if view not in self._keys:
-            self._keys[view] = content_key("word vectors", self.encoder.identity, view.words())
+            self._keys[view] = content_key("word vectors", self.identity, view.words())
         return self._keys[view]
 
-    def _links_key(self, document: Document) -> str:
-        return content_key("links", *(self._key(view) for view in document.views()))
+    def _keys_of(self, document: Document) -> list[str]:
+        keys = list(map(self.key, document.views()))
+        return [*keys, content_key("links", *keys)] if document.translation else keys
 
+    def _prepare(self, documents: Sequence[Document], stage: str, saved: Callable[[], None]) -> None:
+        self._progress.stage("Checking the cache", len(documents))
+        missing: dict[str, Document] = {}  # equal documents count once, so that a resumed job cuts the same shards
+        for done, document in enumerate(documents):
+            keys = self._keys_of(document)
+            if not all(key in self._cache for key in keys):
+                missing.setdefault(keys[-1], document)
+            self._progress.reach(done)
+        if not missing:
+            return
+        groups = [shard for shard, _ in shards(list(missing.values()), _SHARD_WORDS // len(documents[0].views()))]
 
-def open_features(workspace: Workspace, model: Pretrained, feature_layers: int, device: torch.device) -> Features:
-    encoder = Encoder(model, feature_layers, device, fast_precision(device))
-    return Features(ArrayCache(workspace.cache_folder), encoder)
+        def task(number: int) -> Task[None]:
+            return partial(self._encoding.encode, [(d.views(), self._keys_of(d)) for d in groups[number]])
+
+        self._progress.stage(stage, len(groups))
+        for _ in self._executor.run(len(groups), task, self._progress.reach):
+            saved()
 
 
 def source_features(
@@ -142,6 +161,8 @@ def source_features(
     """What inference reads, with these documents encoded."""
     device = choose_device(request.device)
     progress.stage("Fetching the encoder")
-    features = open_features(workspace, find_model(request.encoder), 1, device)
-    features.prepare_sources(documents, progress)
+    cache = ArrayCache(workspace.cache_folder)
+    executor = Here(device, workspace.cache_folder, cache)
+    features = Features(cache, executor, find_model(request.encoder), 1, device, progress)
+    features.prepare_sources(documents)
     return features

@@ -60,4 +60,4 @@ def _networks(
     """With the encoder's name and revision."""
     texts = list(documents.in_order(workspace, study, limit=len(seen.votes.documents)))
     features = source_features(workspace, texts, request, progress)
-    return features.networks(texts, len(study.labels)), str(features.encoder.model)
+    return features.networks(texts, len(study.labels)), str(features.model)

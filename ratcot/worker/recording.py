@@ -1,61 +1,73 @@
-"""Scores each trained network, and stores what the pages need of it as soon as it exists."""
+"""Scores each round of a seed and stores it whole: for the pages, and for an attempt that goes on from there."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from ratcot.core.learning import Example
 from ratcot.core.runs import Checkpoint, Teaching
-from ratcot.core.settings import COTRAINING_ARMS
-from ratcot.cotraining.rounds import Trained
+from ratcot.cotraining.rounds import Step
 from ratcot.metrics.labels import macro_f1
-from ratcot.neural.learner import HanLearner
 from ratcot.store import predictions, runs
 from ratcot.worker.context import JobContext
+from ratcot.worker.seeds import Earlier, Outcome, Rivals, Round
 
 
 class Recorder:
     def __init__(
-        self,
-        context: JobContext,
-        run: int,
-        splits: Mapping[str, str],
-        examples: Mapping[str, Example],
-        rounds: int,
+        self, context: JobContext, run: int, splits: Mapping[str, str], examples: Mapping[str, Example]
     ) -> None:
-        self._workspace, self._study, self._run = context.workspace, context.study, run
-        self._splits, self._examples, self._rounds = splits, examples, rounds
-        self._best: dict[tuple[str, int, int], tuple[float, Trained]] = {}
+        self._workspace, self._study, self._saving, self._run = context.workspace, context.study, context.saving, run
+        self._splits, self._examples = splits, examples
 
-    def record(self, seed: int, trained: Trained) -> None:
-        """Every round keeps the validation, test and pseudo-labelled documents."""
-        checkpoint = self._checkpoint(seed, trained)
-        taught = {example.document: example for example in trained.taught}
-        predicted = trained.learner.predict([i for i, split in self._splits.items() if split != "train" or i in taught])
-        f1 = self._f1({prediction.document: prediction.label for prediction in predicted})
-        with self._workspace.writing():
-            runs.add_checkpoint(self._workspace, self._run, checkpoint, f1, self._teaching(trained))
-            predictions.add(self._workspace, self._study, self._run, checkpoint, predicted, taught)
+    def earlier(self, seed: int) -> Earlier:
+        earlier = Earlier()
+        for checkpoint, f1, network in runs.of_seed(self._workspace, self._run, seed):
+            step = Step(checkpoint.arm, self._study.languages.index(checkpoint.language), checkpoint.round)
+            earlier.f1[step] = f1
+            if network is not None:
+                earlier.networks[step] = network
+        return earlier
 
-        line = (trained.arm, trained.view, seed)
-        if line not in self._best or f1["val"] >= self._best[line][0]:  # a tie goes to the later round
-            self._best[line] = f1["val"], trained
-        if trained.arm not in COTRAINING_ARMS or trained.round == self._rounds:
-            self._select(seed, self._best.pop(line)[1])
+    def record(self, seed: int, result: Rivals | Round) -> None:
+        if isinstance(result, Rivals):
+            self._record_rivals(seed, result)
+        else:
+            self._record_round(seed, result)
 
-    def record_rival(self, checkpoint: Checkpoint, labels: Mapping[str, str]) -> None:
-        """`labels` are its answers for the validation and test documents."""
-        tested = {identifier: label for identifier, label in labels.items() if self._splits[identifier] == "test"}
-        with self._workspace.writing():
-            runs.add_checkpoint(self._workspace, self._run, checkpoint, self._f1(labels))
-            runs.select(self._workspace, self._run, checkpoint)
-            predictions.add_rival_labels(self._workspace, self._study, self._run, checkpoint, tested)
+    def _record_round(self, seed: int, result: Round) -> None:
+        """Every round keeps the validation, test and pseudo-labelled documents, and the selected one the others too."""
+        workspace, study, run = self._workspace, self._study, self._run
+        scores = [self._f1({p.document: p.label for p in outcome.predictions}) for outcome in result.outcomes]
+        for selected in result.selected:
+            runs.save_network(workspace, study, run, self._checkpoint(seed, selected.step), selected.network)
+        networks = {}
+        with self._saving():
+            for outcome, f1 in zip(result.outcomes, scores, strict=True):
+                checkpoint, taught = self._checkpoint(seed, outcome.step), {e.document: e for e in outcome.taught}
+                runs.add_checkpoint(workspace, run, checkpoint, f1, self._teaching(outcome))
+                predictions.add(workspace, study, run, checkpoint, outcome.predictions, taught)
+                networks[checkpoint] = outcome.network
+            for selected in result.selected:
+                checkpoint = self._checkpoint(seed, selected.step)
+                predictions.add(workspace, study, run, checkpoint, selected.predictions, {})
+                runs.select(workspace, run, checkpoint)
+            runs.keep_networks(workspace, run, seed, [self._checkpoint(seed, step) for step in result.needed], networks)
 
-    def _teaching(self, trained: Trained) -> Teaching | None:
-        if trained.disagreement is None:
+    def _record_rivals(self, seed: int, rivals: Rivals) -> None:
+        with self._saving():
+            for step, labels in rivals.labels.items():
+                checkpoint = self._checkpoint(seed, step)
+                tested = {i: label for i, label in labels.items() if self._splits[i] == "test"}
+                runs.add_checkpoint(self._workspace, self._run, checkpoint, self._f1(labels))
+                runs.select(self._workspace, self._run, checkpoint)
+                predictions.add_rival_labels(self._workspace, self._study, self._run, checkpoint, tested)
+
+    def _teaching(self, outcome: Outcome) -> Teaching | None:
+        if outcome.disagreement is None:
             return None
-        counts = Counter(example.label for example in trained.taught)
-        right = [e.label == self._examples[e.document].label for e in trained.taught if e.document in self._examples]
-        return Teaching([counts[label] for label in self._study.labels], trained.disagreement, len(right), sum(right))
+        counts = Counter(example.label for example in outcome.taught)
+        right = [e.label == self._examples[e.document].label for e in outcome.taught if e.document in self._examples]
+        return Teaching([counts[label] for label in self._study.labels], outcome.disagreement, len(right), sum(right))
 
     def _f1(self, labels: Mapping[str, str]) -> dict[str, float]:
         f1 = {}
@@ -64,17 +76,5 @@ class Recorder:
             f1[split] = macro_f1([self._examples[i].label for i in scored], [labels[i] for i in scored])
         return f1
 
-    def _select(self, seed: int, trained: Trained) -> None:
-        """The round that validation chose also keeps its network, and the remaining documents."""
-        checkpoint = self._checkpoint(seed, trained)
-        taught = {example.document for example in trained.taught}
-        rest: Sequence[str] = [i for i, split in self._splits.items() if split == "train" and i not in taught]
-        predicted = trained.learner.predict(rest)
-        assert isinstance(trained.learner, HanLearner)
-        trained.learner.save(runs.network_file(self._workspace, self._study, self._run, checkpoint))
-        with self._workspace.writing():
-            predictions.add(self._workspace, self._study, self._run, checkpoint, predicted, {})
-            runs.select(self._workspace, self._run, checkpoint)
-
-    def _checkpoint(self, seed: int, trained: Trained) -> Checkpoint:
-        return Checkpoint(trained.arm, self._study.languages[trained.view], seed, trained.round)
+    def _checkpoint(self, seed: int, step: Step) -> Checkpoint:
+        return Checkpoint(step.arm, self._study.languages[step.view], seed, step.round)

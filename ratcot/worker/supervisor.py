@@ -8,24 +8,30 @@ import subprocess
 import threading
 from contextlib import suppress
 
+from ratcot.core.space import is_full
 from ratcot.store import jobs
 from ratcot.store.database import Workspace
 from ratcot.workspace.processes import start_worker
 
 _POLL_SECONDS = 0.25
+_FULL_SECONDS = 5
 
 
 def serve(workspace: Workspace, stopping: threading.Event) -> None:
     while not stopping.wait(_POLL_SECONDS):
-        jobs.recover_abandoned(workspace)
-        with jobs.claim_next(workspace) as key:
-            if key is not None:
-                _supervise(workspace, key, stopping)
+        try:
+            jobs.recover_abandoned(workspace)
+            with jobs.claim_next(workspace) as key:
+                if key is not None:
+                    _supervise(workspace, key, stopping)
+        except Exception as error:
+            if not is_full(error):
+                raise
+            stopping.wait(_FULL_SECONDS)  # the job counts as abandoned, once that can be written down
 
 
 def _supervise(workspace: Workspace, key: int, stopping: threading.Event) -> None:
-    log = workspace.job_file(key, "log")
-    with log.open("ab") as output:
+    with workspace.job_file(key, "log").open("ab") as output:
         process = start_worker(workspace, "job", key, log=output)
     try:
         while process.poll() is None and not stopping.is_set() and not _is_cancelled(workspace, key):
@@ -40,8 +46,13 @@ def _supervise(workspace: Workspace, key: int, stopping: threading.Event) -> Non
     elif stopping.is_set():
         jobs.hand_back(workspace, key)
     else:
-        reason = f"Its process ended with status {process.returncode}, perhaps for lack of memory. See {log}."
-        jobs.finish(workspace, key, "failed", reason)
+        jobs.died(workspace, key, _ending(process.returncode))
+
+
+def _ending(status: int) -> str:
+    if status == -9:
+        return "its process was killed, as the system does when memory runs out"
+    return f"its process ended with {f'the signal {-status}' if status < 0 else f'the status {status}'}"
 
 
 def _is_cancelled(workspace: Workspace, key: int) -> bool:

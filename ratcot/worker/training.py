@@ -4,39 +4,43 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from functools import partial
 from importlib.metadata import version
-from itertools import product
 from typing import Any
 
-import numpy as np
-
-from ratcot.core.arrays import Floats
-from ratcot.core.documents import Annotation, Document, View
+from ratcot.core.documents import Annotation, Document
 from ratcot.core.errors import RatcotError
 from ratcot.core.learning import Alignment, Example
 from ratcot.core.presets import Preset
-from ratcot.core.progress import part_of
-from ratcot.core.runs import RIVALS, Checkpoint, RunDocument
+from ratcot.core.runs import RunDocument
 from ratcot.core.settings import TrainRequest
 from ratcot.cotraining.plan import Plan, plan_run
-from ratcot.cotraining.rivals import rival_labels
-from ratcot.cotraining.rounds import VIEWS, Data, Experiment
+from ratcot.cotraining.rounds import VIEWS, Data
 from ratcot.formats.native import to_row
-from ratcot.neural.devices import choose_device, describe_device
+from ratcot.neural.devices import choose_device
 from ratcot.neural.hub import find_model
 from ratcot.store import annotations, documents, runs, search
+from ratcot.store.cache import ArrayCache
 from ratcot.worker import evaluating
 from ratcot.worker.context import JobContext
 from ratcot.worker.examples import consensus_method, make_examples
-from ratcot.worker.features import Features, open_features
+from ratcot.worker.features import Features
+from ratcot.worker.placing import executor_for
 from ratcot.worker.recording import Recorder
+from ratcot.worker.seeds import Corpus, Seed
+from ratcot.worker.tasks import Executor
 from ratcot.worker.translating import with_translations
 
 
 def run(context: JobContext, request: TrainRequest) -> None:
+    cache = ArrayCache(context.workspace.cache_folder)
+    with executor_for(context, request.device, cache) as executor:
+        key = _train(context, request, cache, executor)
+    evaluating.measure(context, key)
+
+
+def _train(context: JobContext, request: TrainRequest, cache: ArrayCache, executor: Executor) -> int:
     workspace, study, progress = context.workspace, context.study, context.progress
-    device = choose_device(request.device)
+    progress.stage("Reading the study")
     with workspace.reading():
         texts = list(documents.in_order(workspace, study))
         answers = list(annotations.counted(workspace, study))
@@ -44,52 +48,77 @@ def run(context: JobContext, request: TrainRequest) -> None:
     plan = plan_run(texts, answers, study.labels, request)
     pairs = all(document.source.sentence_count == 2 for document in texts)
     preset = request.resolve(pairs=pairs)
-    progress.device(describe_device(device))
     for notice in plan.notices:
         progress.notice(notice)
 
     progress.stage("Fetching the encoder")
-    features = open_features(workspace, find_model(preset.encoder), preset.feature_layers, device)
-    texts = with_translations(context, texts, views, request.translator, device)
-    features.prepare_pairs(texts, progress)
-    alignments = {document.id: features.alignment(document) for document in texts}
+    own_device = choose_device("auto" if context.scheduler and request.device != "cpu" else request.device)
+    features = Features(cache, executor, find_model(preset.encoder), preset.feature_layers, own_device, progress)
+    texts = with_translations(context, executor, texts, views, request.translator)
+    features.prepare_pairs(texts, context.advanced)
     examples = make_examples(context, request, plan, texts, answers, features)
-    data = [_data(plan, seed, examples, alignments) for seed in range(request.seeds)]
-    if request.human_rationales and not any(example.attention for example in data[0].labelled):
+    progress.stage("Preparing the run")
+    alignments = {document.id: features.alignment(document) for document in texts}
+    first, *_ = data = [_data(plan, seed, examples, alignments) for seed in range(request.seeds)]
+    if request.human_rationales and not any(example.attention for example in first.labelled):
         raise RatcotError("No labelled document has a human rationale. Import or collect some, or train without.")
 
     settings = _settings(request, preset, plan, texts, answers) | {
-        "encoder": {"name": features.encoder.model.name, "revision": features.encoder.model.revision},
+        "encoder": {"name": features.model.name, "revision": features.model.revision},
         "consensus_method": consensus_method(context) if plan.voted else None,
-        "device": describe_device(device),
+        "device": executor.description,
         "pairs": pairs,
         "labels": study.labels,
-        "sizes": {"labelled": len(data[0].labelled), "pool": len(data[0].pool)}
+        "sizes": {"labelled": len(first.labelled), "pool": len(first.pool)}
         | {split: sum(plan.splits[i] == split for i in examples) for split in ("val", "test")},
     }
+    by_view = [{document.id: document.views()[view] for document in texts} for view in VIEWS]
+    keys = [{identifier: features.key(view) for identifier, view in side.items()} for side in by_view]
+    inputs = _inputs(settings, plan, views, keys, examples)
+    if (earlier := runs.inputs_of_job(workspace, context.job)) is not None:
+        progress.notice(
+            "The run goes on from its last finished round."
+            if earlier == inputs
+            else "The data, a model or the device has changed since the run was interrupted, so it starts over."
+        )
     scored = {i: example.label for i, example in examples.items() if plan.splits[i] != "train"}
-    seen = [RunDocument(d, alignments[d.id], plan.splits[d.id], scored.get(d.id)) for d in texts]
-    key = runs.begin(workspace, study, context.job, settings, seen, views, request.name)
+    seen = (RunDocument(d, alignments[d.id], plan.splits[d.id], scored.get(d.id)) for d in texts)
+    key = runs.begin(workspace, study, context.job, settings, seen, views, request.name, inputs)
     search.index_new_views(workspace)
-    recorder = Recorder(context, key, plan.splits, examples, preset.rounds.count)
-    by_id = {document.id: document for document in texts}
-    progress.stage("Training", request.seeds)
-    for seed in range(request.seeds):
-        for view, rival in product(VIEWS, RIVALS):
-            labels = _rival(rival, {d.id: d.views()[view] for d in texts}, features, data[seed], list(scored))
-            recorder.record_rival(Checkpoint(rival, study.languages[view], seed, 0), labels)
-        new_learner = partial(features.learner, by_id, study.labels, preset.network, preset.fit, seed)
-        report = part_of(progress.reach, seed, 1)
-        for trained in Experiment(data[seed], new_learner, plan.arms, preset.rounds, report).run():
-            recorder.record(seed, trained)
-    evaluating.measure(context, key)
+
+    corpus = Corpus(by_view, keys, features.width, study.labels, [i for i, s in plan.splits.items() if s != "train"])
+    recorder = Recorder(context, key, plan.splits, examples)
+    seeds = [seed for seed in range(request.seeds) if not runs.has_selected(workspace, key, seed, plan.arms)]
+
+    def task(number: int) -> Seed:
+        return Seed(corpus, data[seeds[number]], preset, plan.arms, seeds[number], recorder.earlier(seeds[number]))
+
+    progress.stage("Training", len(seeds))
+    for number, result in executor.run(len(seeds), task, progress.reach):
+        recorder.record(seeds[number], result)
+        del result  # the next round needs the room
+    return key
 
 
-def _rival(name: str, views: Mapping[str, View], features: Features, data: Data, asked: list[str]) -> dict[str, str]:
-    def mean_vector(identifier: str) -> Floats:
-        return features.word_vectors(views[identifier]).mean(axis=0, dtype=np.float32)
-
-    return rival_labels(name, views, mean_vector, data.labelled, data.validation, asked)
+def _inputs(
+    settings: Mapping[str, Any],
+    plan: Plan,
+    views: Mapping[str, int],
+    keys: Sequence[Mapping[str, str]],
+    examples: Mapping[str, Example],
+) -> str:
+    """A hash of all that decides a run's numbers. Annotations that it does not learn from may come in meanwhile."""
+    decisive = {name: value for name, value in settings.items() if name not in ("data_hash", "device")}
+    digest = hashlib.sha256(json.dumps(decisive).encode())
+    for identifier, split in plan.splits.items():
+        digest.update(json.dumps([identifier, split, views[identifier], *(k[identifier] for k in keys)]).encode())
+        if example := examples.get(identifier):
+            digest.update(json.dumps([example.label, example.weight]).encode())
+            if example.attention:
+                digest.update(example.attention.sentences.tobytes() + example.attention.words.tobytes())
+    for kept in plan.labelled:
+        digest.update(json.dumps(sorted(kept)).encode())
+    return digest.hexdigest()
 
 
 def _data(plan: Plan, seed: int, examples: Mapping[str, Example], alignments: Mapping[str, Alignment]) -> Data:
@@ -112,7 +141,9 @@ def _settings(
     texts: Sequence[Document],
     answers: Sequence[Annotation],
 ) -> dict[str, Any]:
-    digest = hashlib.sha256(json.dumps([asdict(answer) for answer in answers]).encode())
+    digest = hashlib.sha256()
+    for answer in answers:
+        digest.update(json.dumps(vars(answer)).encode())
     for document in texts:
         digest.update(json.dumps(to_row(document, ())).encode())
     translators = {document.translation.translator or "supplied" for document in texts if document.translation}

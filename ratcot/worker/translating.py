@@ -2,36 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
-import torch
-
-from ratcot.core.documents import Document
+from ratcot.core.documents import Document, Translation, View
 from ratcot.core.jobs import TranslateRequest
-from ratcot.core.progress import Progress
-from ratcot.core.study import Study
-from ratcot.neural.devices import choose_device, describe_device
 from ratcot.neural.hub import Pretrained
 from ratcot.neural.translator import Translator, find_translator
 from ratcot.store import documents as stored
-from ratcot.store.database import Workspace
+from ratcot.store.cache import ArrayCache
 from ratcot.worker.context import JobContext
 from ratcot.worker.features import shards
+from ratcot.worker.placing import executor_for
+from ratcot.worker.tasks import Executor, Site, Task
 
 _SHARD_WORDS = 6_000
 
 
 def run(context: JobContext, request: TranslateRequest) -> None:
-    device = choose_device(request.device)
-    context.progress.device(describe_device(device))
-    with_translations(context, list(stored.in_order(context.workspace, context.study)), {}, request.translator, device)
+    texts = list(stored.in_order(context.workspace, context.study))
+    with executor_for(context, request.device, ArrayCache(context.workspace.cache_folder)) as executor:
+        with_translations(context, executor, texts, {}, request.translator)
 
 
 def with_translations(
-    context: JobContext,
-    texts: Sequence[Document],
-    views: dict[str, int],
-    name: str | None,
-    device: torch.device,
+    context: JobContext, executor: Executor, texts: Sequence[Document], views: dict[str, int], name: str | None
 ) -> list[Document]:
     """Translate and store what has no translation, adding the new views' keys to `views`.
 
@@ -43,36 +37,33 @@ def with_translations(
     progress.stage("Fetching the translator")
     model = find_translator(name, study.languages, progress.notice)
     todo = [d for d in texts if not d.translation or (name and d.translation.translator not in (None, str(model)))]
-    done = {}
-    for shard in _translate(workspace, study, todo, model, device, progress) if todo else ():
-        with workspace.writing():
-            for document in shard:
-                assert document.translation is not None
-                views[document.id] = stored.add_translation(workspace, study, document.id, document.translation)
-                done[document.id] = document
-    return [done.get(document.id, document) for document in texts]
+    groups, done = [shard for shard, _ in shards(todo, _SHARD_WORDS)], {}
 
+    def task(number: int) -> Task[list[Translation]]:
+        return partial(_translate, model, study.languages, [document.source for document in groups[number]])
 
-def _translate(
-    workspace: Workspace,
-    study: Study,
-    documents: Sequence[Document],
-    model: Pretrained,
-    device: torch.device,
-    progress: Progress,
-) -> Iterator[list[Document]]:
-    """The documents with new translations, a shard at a time."""
-    translator = Translator(model, study.languages, workspace.cache_folder, device)
-    progress.stage("Translating", len(documents))
-    flagged = 0
-    for shard, done in shards(documents, _SHARD_WORDS):
-        translations = translator.translate([document.source for document in shard])
-        flagged += sum(len(translation.flagged) for translation in translations)
-        yield [replace(document, translation=new) for document, new in zip(shard, translations, strict=True)]
-        progress.reach(done)
-    if flagged:
-        total = sum(document.source.sentence_count for document in documents)
+    progress.stage("Translating", len(groups))
+    for number, translations in executor.run(len(groups), task, progress.reach):
+        if groups[number][0].id not in done:  # it comes twice if its worker dies just after sending it
+            with context.saving():
+                for document, translation in zip(groups[number], translations, strict=True):
+                    views[document.id] = stored.add_translation(workspace, study, document.id, translation)
+                    done[document.id] = replace(document, translation=translation)
+    texts = [done.get(document.id, document) for document in texts]
+    own = [d.translation for d in texts if d.translation and d.translation.translator == str(model)]
+    if flagged := sum(len(translation.flagged) for translation in own):
+        total = sum(translation.view.sentence_count for translation in own)
         progress.notice(
             f"{flagged:,} of {total:,} sentences came back blank or looping from {model.name}, also on a retry. "
             "Each is flagged, and keeps its source text."
         )
+    return texts
+
+
+def _translate(
+    model: Pretrained, languages: tuple[str, str], views: Sequence[View], site: Site
+) -> Iterator[list[Translation]]:
+    def load() -> Translator:
+        return Translator(site.locate(model), languages, site.folder, site.device)
+
+    yield site.slot.get((model, languages), load).translate(views)

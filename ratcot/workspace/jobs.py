@@ -50,6 +50,20 @@ def study_jobs(workspace: Workspace, study: Study, kind: JobKind | None = None) 
 
 def cancel_job(workspace: Workspace, study: Study, key: int) -> None:
     """A job that has ended stays as it is."""
-    if all(job.key != key for job in study_jobs(workspace, study)):
-        raise RatcotError(f"The study {study.name!r} has no job {key}. List its jobs with `ratcot jobs`.")
-    jobs.cancel(workspace, key)
+    jobs.cancel(workspace, get_job(workspace, study, key).key)
+
+
+def resume_job(workspace: Workspace, study: Study, key: int) -> None:
+    """Queue a failed or cancelled job again. Any other stays as it is."""
+    jobs.queue_again(workspace, get_job(workspace, study, key).key)
+
+
+def job_log(workspace: Workspace, study: Study, key: int) -> str:
+    return jobs.read_log(workspace, get_job(workspace, study, key).key)
+
+
+def get_job(workspace: Workspace, study: Study, key: int) -> Job:
+    for job in study_jobs(workspace, study):
+        if job.key == key:
+            return job
+    raise RatcotError(f"The study {study.name!r} has no job {key}. List its jobs with `ratcot jobs`.")

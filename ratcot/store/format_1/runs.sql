@@ -4,6 +4,7 @@ CREATE TABLE runs (
     number INTEGER NOT NULL,
     name TEXT,
     settings TEXT NOT NULL,
+    inputs TEXT NOT NULL DEFAULT '',
     created REAL NOT NULL
 );
 CREATE TABLE run_documents (
@@ -27,6 +28,10 @@ CREATE TABLE checkpoints (
     selected INTEGER NOT NULL DEFAULT 0,
     teaching TEXT,
     UNIQUE (run, arm, language, seed, round)
+);
+CREATE TABLE kept_networks (
+    checkpoint INTEGER PRIMARY KEY REFERENCES checkpoints ON DELETE CASCADE,
+    network BLOB NOT NULL
 );
 CREATE TABLE scores (
     checkpoint INTEGER NOT NULL REFERENCES checkpoints ON DELETE CASCADE,

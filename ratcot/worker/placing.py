@@ -1,0 +1,23 @@
+"""Chooses where a job's tasks run."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from ratcot.neural.devices import choose_device
+from ratcot.store.cache import ArrayCache
+from ratcot.worker.context import JobContext
+from ratcot.worker.tasks import Executor, Here
+
+
+@contextmanager
+def executor_for(context: JobContext, device: str, cache: ArrayCache) -> Iterator[Executor]:
+    executor: Executor
+    with ExitStack() as stack:
+        if context.scheduler is None:
+            executor = Here(choose_device(device), context.workspace.cache_folder, cache)
+        else:
+            from ratcot.worker.cluster import connected  # loads Dask, which is optional
+
+            executor = stack.enter_context(connected(context.scheduler, device, cache, context.progress))
+        context.progress.device(executor.description)
+        yield executor

@@ -1,0 +1,174 @@
+"""The task that trains one seed: the rivals, then every arm, a round at a time."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+import torch
+
+from ratcot.core.arrays import Floats
+from ratcot.core.documents import View
+from ratcot.core.learning import EncodedText, Example, Prediction
+from ratcot.core.presets import Preset
+from ratcot.core.runs import RIVALS
+from ratcot.core.settings import COTRAINING_ARMS
+from ratcot.cotraining.rivals import rival_labels
+from ratcot.cotraining.rounds import ORDER, VIEWS, Data, Experiment, Step, Trained
+from ratcot.metrics.labels import macro_f1
+from ratcot.neural.learner import HanLearner
+from ratcot.worker.tasks import Site
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The same for every seed. It holds no label of a document."""
+
+    views: Sequence[Mapping[str, View]]  # the sources and the translations, by document
+    keys: Sequence[Mapping[str, str]]  # of their word vectors
+    features: int
+    labels: Sequence[str]
+    held_out: Sequence[str]  # the validation and test documents
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What has been recorded of a seed."""
+
+    f1: dict[Step, float] = field(default_factory=dict)  # on validation, of every network and rival
+    networks: dict[Step, bytes] = field(default_factory=dict)  # those that are still needed
+
+
+@dataclass(frozen=True)
+class Rivals:
+    labels: dict[Step, dict[str, str]]  # of the held-out documents
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one view in one round."""
+
+    step: Step
+    network: bytes
+    predictions: list[Prediction]  # of the held-out and the taught documents
+    taught: Sequence[Example]
+    disagreement: float | None
+
+
+@dataclass(frozen=True)
+class Selected:
+    """The round that validation chose."""
+
+    step: Step
+    network: bytes
+    predictions: list[Prediction]  # of the training documents
+
+
+@dataclass(frozen=True)
+class Round:
+    outcomes: list[Outcome]
+    selected: list[Selected]  # after an arm's last round
+    needed: set[Step]  # the networks that it takes to go on from here
+
+
+@dataclass(frozen=True)
+class Seed:
+    corpus: Corpus
+    data: Data
+    preset: Preset
+    arms: Sequence[str]
+    seed: int
+    earlier: Earlier
+
+    def __call__(self, site: Site) -> Iterator[Rivals | Round]:
+        site.slot.clear()
+        site.fetch([key for keys in self.corpus.keys for key in keys.values()])
+        if not self.earlier.f1:
+            yield Rivals({Step(rival, view, 0): self._rival(site, rival, view) for view in VIEWS for rival in RIVALS})
+        yield from _Rounds(self, site).run()
+
+    def _rival(self, site: Site, rival: str, view: int) -> dict[str, str]:
+        @cache
+        def mean_vector(identifier: str) -> Floats:
+            site.report(0)
+            # NumPy is slow at reading half precision.
+            return torch.from_numpy(site.arrays[self.corpus.keys[view][identifier]]).float().mean(dim=0).numpy()
+
+        views, data = self.corpus.views[view], self.data
+        return rival_labels(rival, views, mean_vector, data.labelled, data.validation, self.corpus.held_out)
+
+
+class _Rounds:
+    def __init__(self, work: Seed, site: Site) -> None:
+        self._work, self._site, self._share = work, site, 0.0
+        self._f1, self._networks = dict(work.earlier.f1), dict(work.earlier.networks)
+        self._start_held_out: dict[int, list[Prediction]] = {}
+
+    def run(self) -> Iterator[Round]:
+        work = self._work
+        experiment = Experiment(
+            work.data, self._learner, work.arms, work.preset.rounds, self._report, set(self._f1), self._restored
+        )
+        trained = experiment.run()
+        for both in zip(trained, trained, strict=True):
+            yield self._round(both)
+
+    def _round(self, both: Sequence[Trained]) -> Round:
+        outcomes, best = [self._outcome(trained) for trained in both], [self._best(trained) for trained in both]
+        arm, number = both[0].arm, both[0].round
+        arms = sorted(self._work.arms, key=ORDER.index)
+        needed = {Step(arms[0], view, 0) for view in VIEWS}
+        selected = []
+        if arm in COTRAINING_ARMS and number < self._work.preset.rounds.count:
+            needed |= {*best, *(outcome.step for outcome in outcomes)}
+        else:
+            selected = [self._selected(step, trained) for step, trained in zip(best, both, strict=True)]
+            if arm == arms[-1]:
+                needed.clear()
+        self._networks = {step: self._networks[step] for step in needed}
+        return Round(outcomes, selected, needed)
+
+    def _outcome(self, trained: Trained) -> Outcome:
+        assert isinstance(trained.learner, HanLearner)
+        is_start = trained.round == 0 and trained.arm != "full"  # three arms share this network
+        held_out = self._start_held_out.get(trained.view) if is_start else None
+        held_out = held_out or trained.learner.predict(self._work.corpus.held_out)
+        if is_start:
+            self._start_held_out[trained.view] = held_out
+        given, validation = {p.document: p.label for p in held_out}, self._work.data.validation
+        self._f1[trained.step] = macro_f1([e.label for e in validation], [given[e.document] for e in validation])
+        self._networks[trained.step] = network = trained.learner.to_bytes()
+        taught = {example.document for example in trained.taught}
+        lessons = [prediction for prediction in trained.opinions() if prediction.document in taught] if taught else []
+        return Outcome(trained.step, network, held_out + lessons, trained.taught, trained.disagreement)
+
+    def _best(self, trained: Trained) -> Step:
+        """A tie goes to the later round."""
+        return max((trained.step._replace(round=n) for n in range(trained.round, -1, -1)), key=self._f1.__getitem__)
+
+    def _selected(self, step: Step, last: Trained) -> Selected:
+        data = self._work.data
+        learner = last.learner if step == last.step else self._restored(step)
+        pool = last.opinions() if step == last.step else learner.predict(data.pool)
+        return Selected(step, self._networks[step], learner.predict([e.document for e in data.labelled]) + pool)
+
+    def _restored(self, step: Step) -> HanLearner:
+        learner = self._learner(step.view)
+        learner.load_bytes(self._networks[step])
+        return learner
+
+    def _learner(self, view: int) -> HanLearner:
+        """A new network that reads one view from the cache, batch by batch."""
+        work, site = self._work, self._site
+        views, keys = work.corpus.views[view], work.corpus.keys[view]
+
+        def text(identifier: str) -> EncodedText:
+            site.report(self._share)  # so that predicting can be cancelled too
+            chosen = views[identifier]
+            return EncodedText(site.arrays[keys[identifier]], chosen.spellings, chosen.sentence_lengths)
+
+        preset, seed = work.preset, 2 * work.seed + view
+        return HanLearner(text, work.corpus.features, work.corpus.labels, preset.network, preset.fit, site.device, seed)
+
+    def _report(self, share: float) -> None:
+        self._share = share
+        self._site.report(share)

@@ -1,0 +1,55 @@
+"""Which Dask scheduler the jobs use, if any.
+
+The saved address lies beside the database and in no backup, so that a restored study never reaches for a cluster.
+"""
+
+import os
+import re
+from contextlib import suppress
+from importlib.util import find_spec
+
+from ratcot.core.errors import RatcotError
+from ratcot.store.database import Workspace
+
+SCHEDULER = "RATCOT_SCHEDULER"
+NONE = "none"  # the address of this machine
+_FILE = "scheduler.txt"
+_ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[A-Za-z0-9_.-]{1,253}|\[[0-9A-Fa-f:.]+\]):([0-9]{1,5})")
+
+
+def checked_scheduler(address: str) -> str:
+    address = address.strip()
+    if address.casefold() in ("", NONE):
+        return NONE
+    if not ((found := _ADDRESS.fullmatch(address)) and 0 < int(found[1]) < 65536):
+        raise RatcotError(
+            f"{address[:100]!r} is not a scheduler's address. "
+            f"Give one like tls://HOST:8786 or tcp://127.0.0.1:8786, or {NONE!r} to work on this machine."
+        )
+    if find_spec("distributed") is None:
+        raise RatcotError(
+            "A scheduler needs Dask, which is not installed. Install ratcot with its extra `dask`, "
+            "or run `pip install distributed`."
+        )
+    return address
+
+
+def fixed_scheduler() -> str | None:
+    """What the environment says. It overrides the saved one."""
+    return os.environ.get(SCHEDULER, "").strip() or None
+
+
+def saved_scheduler(workspace: Workspace) -> str:
+    with suppress(FileNotFoundError):
+        return (workspace.folder / _FILE).read_text("utf-8", "replace").strip() or NONE
+    return NONE
+
+
+def save_scheduler(workspace: Workspace, address: str) -> None:
+    (workspace.folder / _FILE).write_text(f"{checked_scheduler(address)}\n", "utf-8")
+
+
+def scheduler_for_job(workspace: Workspace, given: str | None) -> str | None:
+    """None for this machine."""
+    address = checked_scheduler(given or fixed_scheduler() or saved_scheduler(workspace))
+    return None if address == NONE else address
