@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from ratcot.core.jobs import EvaluateRequest
-from ratcot.web import job_widgets, navigation, run_widgets, session
+from ratcot.web import job_widgets, run_widgets, session
 from ratcot.web.choices import Choices
 from ratcot.web.compare_widgets import Comparison
 from ratcot.workspace import monitoring, results
@@ -25,10 +25,7 @@ columns = st.columns([5, 3, 1.7], vertical_alignment="bottom")
 columns[0].title("Compare")
 runs = [run for run in results.study_runs(workspace, study) if run.state == "done"]
 if not runs:
-    st.info("There is nothing to compare until a run has finished.")
-    navigation.link_to("train", "Train both views")
-    job_widgets.live(study, "train", partial(job_widgets.show_unfinished, study))
-    st.stop()
+    run_widgets.stop_without_run(study, "There is nothing to compare until a run has finished.")
 
 with columns[1]:
     run = run_widgets.choose_run(runs, choices)

@@ -1,11 +1,9 @@
 """One document's attention in both languages, against what people marked."""
 
-from functools import partial
-
 import streamlit as st
 
 from ratcot.core.settings import ARMS
-from ratcot.web import explore_widgets, job_widgets, navigation, run_widgets, session, text
+from ratcot.web import explore_widgets, run_widgets, session, text
 from ratcot.web.choices import Choices
 from ratcot.workspace import exploring, results
 
@@ -18,10 +16,7 @@ runs = [run for run in runs if trained[run.key]]
 columns = st.columns([4.6, 2.4, 2, 1.2], vertical_alignment="bottom")
 columns[0].title("Explore")
 if not runs:
-    st.info("There is no attention to show until a network is trained.")
-    navigation.link_to("train", "Train both views")
-    job_widgets.live(study, "train", partial(job_widgets.show_unfinished, study))
-    st.stop()
+    run_widgets.stop_without_run(study, "There is no attention to show until a network is trained.")
 
 with columns[1]:
     run = run_widgets.choose_run(runs, choices)

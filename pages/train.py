@@ -1,17 +1,17 @@
-"""Start a run, and follow its F1 round by round."""
+"""Start a run, follow it round by round, and keep the runs in order."""
 
 import streamlit as st
 
 from ratcot.core.jobs import Job
-from ratcot.web import job_widgets, navigation, run_widgets, session, text
+from ratcot.web import editing_widgets, job_widgets, navigation, run_list_widgets, run_widgets, session
+from ratcot.web.training_form import training_form
 from ratcot.workspace import results
-from ratcot.workspace.jobs import queue_job
 
 study, workspace = session.researcher_study(), session.workspace()
 st.title("Train")
-with text.refusals_shown():
-    if request := run_widgets.training_form():
-        queue_job(workspace, study, request)
+with st.container():  # so that what follows keeps its place
+    editing_widgets.show_outcome()
+training_form(study)
 
 
 def show(jobs: list[Job]) -> None:
@@ -25,3 +25,6 @@ def show(jobs: list[Job]) -> None:
 
 
 job_widgets.live(study, "train", show)
+if all_runs := results.study_runs(workspace, study):
+    st.header("All runs")
+    run_list_widgets.show_runs(study, all_runs)

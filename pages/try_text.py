@@ -4,7 +4,7 @@ import streamlit as st
 
 from ratcot.charts.heatmap import attention_heatmap, network_column
 from ratcot.core.study import language_name
-from ratcot.web import components, explore_widgets, navigation, run_widgets, session, text
+from ratcot.web import components, explore_widgets, run_widgets, session, text
 from ratcot.web.choices import Choices
 from ratcot.workspace import results
 from ratcot.workspace.runs import selected_networks
@@ -14,9 +14,7 @@ columns = st.columns([4.6, 2.4, 2, 1.2], vertical_alignment="bottom")
 columns[0].title("Try a text")
 runs = [run for run in results.study_runs(workspace, study) if run.state == "done"]
 if not runs:
-    st.info("There is no network to read a text until a run has finished.")
-    navigation.link_to("train", "Train both views")
-    st.stop()
+    run_widgets.stop_without_run(study, "There is no network to read a text until a run has finished.")
 
 with columns[1]:
     run = run_widgets.choose_run(runs, choices)

@@ -11,7 +11,7 @@ from ratcot.core.settings import ARMS, COTRAINING_ARMS, TrainRequest
 from ratcot.cotraining.splits import assign_splits, keep_share
 
 LEAST_A_CLASS = 5
-_USUAL_SHARE = 0.2
+USUAL_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def plan_run(
 
     share, notices = request.labelled, []
     if share is None and len(known) == len(training):
-        share = _USUAL_SHARE
+        share = USUAL_SHARE
         notices.append(
             f"Every training document has a label, so a share of {share:g} keeps theirs and the rest form the pool."
         )
