@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ratcot.charts.heatmap import attention_heatmap, network_column
+from ratcot.charts.heatmap import networks_heatmap
 from ratcot.core.study import language_name
 from ratcot.web import components, explore_widgets, run_widgets, session, text
 from ratcot.web.choices import Choices
@@ -33,7 +33,7 @@ if asked or typed:
             with st.spinner("Reading. The first text takes longer, while the models load."):
                 st.session_state["read"] = request, session.warm_models().read(study, run, arm, seed, typed)
         seen, stored, notices = st.session_state["read"][1]
-        components.attention(attention_heatmap(seen, [network_column(seen, item) for item in stored], None))
+        components.attention(networks_heatmap(seen, stored, None))
         for notice in notices:
             text.note(notice)
         explore_widgets.show_links(choices, seen, *stored)

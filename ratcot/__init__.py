@@ -1,6 +1,6 @@
 """A workbench for human rationales.
 
-The public interface is `aggregate`, its result and `RatcotError`, with the manual's commands, routes and formats.
+The public interface is the names in `__all__`, with the manual's commands, routes and formats.
 Every module of this package is private, and may change in any release.
 """
 
@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from ratcot.core.errors import RatcotError
 
 if TYPE_CHECKING:
-    from ratcot.api import Aggregation, aggregate
+    from ratcot.api import Aggregation, Corpus, Heatmap, Run, aggregate, load_run, read, train
 
-__all__ = ["Aggregation", "RatcotError", "aggregate"]
+__all__ = ["Aggregation", "Corpus", "Heatmap", "RatcotError", "Run", "aggregate", "load_run", "read", "train"]
 
 
 def __getattr__(name: str) -> Any:
@@ -21,3 +21,8 @@ def __getattr__(name: str) -> Any:
     from ratcot import api
 
     return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    """So that a notebook completes them."""
+    return __all__

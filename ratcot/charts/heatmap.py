@@ -1,7 +1,7 @@
 """A document in columns, sentence against sentence, shaded by attention. assets/attention.* go with it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 
@@ -11,12 +11,14 @@ from ratcot.charts.marks import meter
 from ratcot.charts.rationales import Rationale
 from ratcot.core.arrays import Bools, Floats, starts
 from ratcot.core.learning import Attention
+from ratcot.core.resources import assets
 from ratcot.core.runs import RunDocument, StoredPrediction
 from ratcot.core.study import language_name
 from ratcot.metrics.rationales import word_scores
 
 _STRONG, _WEAK = 1.5, 0.67  # times a sentence's even share of the attention
 _ONLY_MODEL, _ONLY_PEOPLE = "◆ model only", "◇ people only"
+_INLINE_COLOURS = "--st-text-color: currentcolor; --st-border-color: #8885;"  # for a light or a dark page
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,17 @@ def attention_heatmap(seen: RunDocument, columns: Sequence[Column], human: Ratio
     head += "".join(f'<td class="weight"></td><th>{escape(c.title)}<small>{c.verdict}</small></th>' for c in columns)
     rows = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*cells, strict=True))
     return f"{_legend(human)}<table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>"
+
+
+def networks_heatmap(seen: RunDocument, stored: Iterable[StoredPrediction], human: Rationale | None) -> str:
+    return attention_heatmap(seen, [network_column(seen, item) for item in stored], human)
+
+
+def inline(heatmap: str) -> str:
+    """With styles that touch nothing else, for another program's page. MathJax is kept off the dollar signs."""
+    styles = f".ratcot-heatmap {{ {_INLINE_COLOURS} {assets('attention.css', 'meter.css')} }}"
+    inner = f'<div class="attention">{heatmap}</div>'
+    return f'<style>{styles}</style><div class="ratcot-heatmap tex2jax_ignore mathjax_ignore">{inner}</div>'
 
 
 def partings(attention: Floats, marked: Bools) -> list[str]:

@@ -1,4 +1,4 @@
-"""Where a command's result goes."""
+"""Where a command's result and notices go."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -14,6 +14,11 @@ def writing_to(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise RatcotError(f"Cannot write {path}: {error.strerror}. Choose another path.") from error
+
+
+def tell(notices: Iterable[str]) -> None:
+    for notice in notices:
+        print(notice, file=sys.stderr)
 
 
 def write_output(chunks: Iterable[bytes], path: Path | None) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ratcot.cli.arguments import Arm, Device, RunNumber, Seed, StudyName
-from ratcot.cli.output import write_output
+from ratcot.cli.output import tell, write_output
 from ratcot.cli.running import run_here
 from ratcot.core.errors import RatcotError
 from ratcot.core.jobs import EvaluateRequest
@@ -17,7 +17,6 @@ from ratcot.workspace.new_documents import read_documents
 from ratcot.workspace.runs import finished_run, get_evaluation, selected_networks
 from ratcot.workspace.studies import Workspace, get_study
 
-_SHARD_WORDS = 6000
 _BY_SUFFIX = {".csv": "csv", ".tex": "latex"}
 
 
@@ -89,16 +88,7 @@ def predict(
     networks = selected_networks(workspace, study, chosen, arm, None, seed)[: len(study.languages)]
     documents = read_documents(study, path)
     from ratcot.neural.devices import choose_device  # these load torch, which most commands do without
-    from ratcot.worker.features import shards
     from ratcot.worker.models import RunModels
 
     models = RunModels(workspace, study, chosen, choose_device(device))
-    for shard, _ in shards(documents, _SHARD_WORDS):
-        for seen, stored in models.read(shard, networks):
-            rows = (
-                predictions.to_row(s, v) | {"sentences": v.sentences()}
-                for s, v in zip(stored, seen.document.views(), strict=True)
-            )
-            write_output(map(json_rows.line_of, rows), None)
-        while models.notices:
-            print(models.notices.pop(), file=sys.stderr)
+    write_output(map(json_rows.line_of, models.rows(documents, networks, tell)), None)

@@ -15,6 +15,7 @@ from ratcot.workspace.estimating import estimate_run, sample_study
 from ratcot.workspace.jobs import queue_job
 
 _COLUMNS = 4
+_MOST_ROUNDS = 1000  # the estimate goes through each
 
 
 @st.fragment  # not a form, so that the estimate follows each change
@@ -65,7 +66,7 @@ def _experiment(preset: Preset) -> dict[str, Any]:
     return {
         "arms": arms,
         "seeds": first.number_input("Seeds", 1, value=TrainRequest.seeds),
-        "rounds": second.number_input("Rounds", 1, value=None, placeholder=str(preset.rounds.count), key="rounds"),
+        "rounds": second.number_input("Rounds", 1, _MOST_ROUNDS, None, placeholder=str(preset.rounds.count), key="rounds"),
         "device": third.selectbox("Device", DEVICES),
         "human_rationales": fourth.checkbox("Teach human rationales", help="Those of the labelled documents."),
         "encoder": encoder.strip() or None,

@@ -1,8 +1,9 @@
 """A finished run's encoder and networks, loaded again to read text that the run never saw."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,6 +16,7 @@ from ratcot.core.presets import FitSettings
 from ratcot.core.runs import Checkpoint, Run, RunDocument, StoredPrediction
 from ratcot.core.study import Study
 from ratcot.core.text import spellings
+from ratcot.formats.predictions import to_row
 from ratcot.neural.aligner import link_document
 from ratcot.neural.devices import fast_precision
 from ratcot.neural.encoder import Encoder
@@ -23,6 +25,9 @@ from ratcot.neural.learner import HanLearner
 from ratcot.neural.translator import Translator, find_translator
 from ratcot.store import runs
 from ratcot.store.database import Workspace
+from ratcot.worker.features import shards
+
+_SHARD_WORDS = 6000
 
 
 def joined(sentences: Sequence[Sequence[str]], vectors: Sequence[Floats]) -> EncodedText:
@@ -73,6 +78,20 @@ class RunModels:
                 stored.append(StoredPrediction(checkpoint, prediction, True))
             results.append((RunDocument(document, alignment, "new", None), stored))
         return results
+
+    def rows(
+        self, documents: Sequence[Document], checkpoints: Sequence[Checkpoint], tell: Callable[[list[str]], None]
+    ) -> Iterator[dict[str, Any]]:
+        """One for each document and language, as soon as its shard is read. `tell` gets the notices."""
+        for shard, _ in shards(documents, _SHARD_WORDS):
+            for seen, stored in self.read(shard, checkpoints):
+                for item, view in zip(stored, seen.document.views(), strict=True):
+                    yield to_row(item, view) | {"sentences": view.sentences()}
+            tell(self.new_notices())
+
+    def new_notices(self) -> list[str]:
+        notices, self.notices = self.notices, []
+        return notices
 
     def _named(self, prediction: Prediction) -> Prediction:
         """Where labels were merged after the run, two outputs have one name."""

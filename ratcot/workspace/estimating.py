@@ -1,11 +1,12 @@
 """What a run will cost, before it starts."""
 
 import shutil
+from dataclasses import replace
 from statistics import median
 from typing import Any
 
 from ratcot.core.costs import Estimate, Sample
-from ratcot.core.presets import FitSettings, Preset, RoundSettings
+from ratcot.core.presets import PRESETS, SETTINGS, Preset
 from ratcot.core.settings import TrainRequest
 from ratcot.core.study import Study
 from ratcot.cotraining import costs as rates
@@ -67,8 +68,8 @@ def _pace(workspace: Workspace, study: Study, sample: Sample, request: TrainRequ
 
 def _work_of(settings: dict[str, Any], words: float) -> rates.Work:
     request, sizes = settings["request"], settings["sizes"]
-    fit, rounds = FitSettings(**settings["fit"]), RoundSettings(**settings["rounds"])
-    values = {name: value for name, value in settings.items() if name in Preset.__dataclass_fields__}
-    preset = Preset(**values | {"encoder": settings["encoder"]["name"], "fit": fit, "rounds": rounds})
+    preset, recorded = PRESETS[request["preset"]], settings | settings["fit"] | settings["rounds"]
+    preset = replace(preset, encoder=settings["encoder"]["name"], rounds=replace(preset.rounds, count=recorded["count"]))
+    preset = preset.changed({name: recorded[name] for name in SETTINGS.keys() & recorded})
     held_out = sizes["val"] + sizes["test"]
     return rates.Work(preset, settings["arms"], request["seeds"], sizes["labelled"], sizes["pool"], held_out, words)

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ratcot.charts.heatmap import networks_heatmap
 from ratcot.charts.rationales import Rationale, human_rationales
-from ratcot.core.runs import Listing, RunDocument, StoredPrediction
+from ratcot.core.errors import RatcotError
+from ratcot.core.runs import Checkpoint, Listing, Run, RunDocument, StoredPrediction
 from ratcot.core.study import Study
 from ratcot.store import evaluations, predictions, runs, search
 from ratcot.store.database import Workspace
@@ -41,6 +43,15 @@ def explore(workspace: Workspace, study: Study, run: int, identifier: str) -> Ex
         return None
     crowd = crowd_view(workspace, study, found[0].document)
     return Explored(*found, human_rationales(found[0], crowd.annotations, crowd.consensus))
+
+
+def stored_heatmap(workspace: Workspace, study: Study, run: Run, network: Checkpoint, identifier: str) -> str:
+    """Both languages of that network's arm and seed, with gold or else the crowd's marks."""
+    found = explore(workspace, study, run.key, identifier)
+    if found is None:
+        raise RatcotError(f"Run {run.number} saw no document {identifier!r}. Check the id.")
+    stored = filter(None, (found.of(network.arm, network.seed, language) for language in study.languages))
+    return networks_heatmap(found.seen, stored, next(iter(found.rationales.values()), None))
 
 
 def find_documents(workspace: Workspace, study: Study, run: int, listing: Listing, query: str = "") -> list[str]:

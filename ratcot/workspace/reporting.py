@@ -12,7 +12,7 @@ from ratcot.core.runs import Listing, Run
 from ratcot.core.study import Study
 from ratcot.store import runs
 from ratcot.store.database import Workspace
-from ratcot.workspace.exploring import ALL, explore, find_documents
+from ratcot.workspace.exploring import ALL, find_documents, stored_heatmap
 from ratcot.workspace.runs import get_evaluation, selected_networks
 
 
@@ -39,12 +39,6 @@ def telling_documents(workspace: Workspace, study: Study, run: Run) -> list[str]
 def report(workspace: Workspace, study: Study, run: Run, identifiers: Sequence[str] | None = None) -> str:
     """Its heatmaps are those of the last arm and the first seed."""
     evaluation, network = get_evaluation(workspace, run), selected_networks(workspace, study, run)[0]
-    heatmaps = {}
-    for identifier in telling_documents(workspace, study, run) if identifiers is None else identifiers:
-        found = explore(workspace, study, run.key, identifier)
-        if found is None:
-            raise RatcotError(f"Run {run.number} saw no document {identifier!r}. Check the id.")
-        stored = (found.of(network.arm, network.seed, language) for language in study.languages)
-        columns = [network_column(found.seen, item) for item in stored if item]
-        heatmaps[identifier] = attention_heatmap(found.seen, columns, next(iter(found.rationales.values()), None))
+    chosen = telling_documents(workspace, study, run) if identifiers is None else identifiers
+    heatmaps = {identifier: stored_heatmap(workspace, study, run, network, identifier) for identifier in chosen}
     return report_html(study, run, runs.scores(workspace, run.key), evaluation, heatmaps)

@@ -1,0 +1,84 @@
+"""What ratcot offers must keep working, so tests/interface.txt pins it, and the manual must name all of it.
+
+After adding something, write the list again with `python -m tests.test_interface`. A line of a release never goes.
+"""
+
+import inspect
+import re
+from dataclasses import fields, is_dataclass
+
+import typer
+
+import ratcot
+from ratcot.cli.main import app
+from ratcot.web.routes import ROUTES
+from tests.samples import ROOT
+
+PINNED = ROOT / "tests" / "interface.txt"
+
+
+def function(name, call):
+    """Without annotations, which are spelled differently from one library release to the next."""
+    parameters = [p.replace(annotation=p.empty) for p in inspect.signature(call).parameters.values() if p.name != "self"]
+    named = [p.name for p in parameters if p.kind != p.VAR_POSITIONAL]
+    return f"{name}{inspect.Signature(parameters)}", [name.rpartition(".")[2], *named]
+
+
+def python_names():
+    """Each line, with the names in it that the manual must have."""
+    for name in ratcot.__all__:
+        offered = getattr(ratcot, name)
+        if not inspect.isclass(offered):
+            yield function(f"ratcot.{name}", offered)
+            continue
+        yield f"ratcot.{name}", [name]
+        members = dict.fromkeys(field.name for field in fields(offered)) if is_dataclass(offered) else {}
+        for member, value in (members | dict(vars(offered))).items():
+            if not member.startswith("_"):
+                path = f"ratcot.{name}.{member}"
+                yield function(path, value) if callable(value) else (path, [member])
+
+
+def commands():
+    for name, command in typer.main.get_command(app).commands.items():
+        arguments = [p for p in command.params if p.param_type_name == "argument"]
+        shown = [f"{p.metavar}{'' if p.required else '?'}" for p in arguments]
+        yield " ".join(["ratcot", name, *shown]), [f"ratcot {name}"]
+        for option in command.params:
+            for flag in () if option in arguments else (*option.opts, *option.secondary_opts):
+                yield f"ratcot {name} {flag}{'' if option.is_flag else ' VALUE'}", [flag]
+
+
+def routes():
+    for route in ROUTES:
+        if not route.path.rpartition("/")[2].startswith("_"):
+            path = route.path.replace("{study}", "STUDY")
+            yield from ((f"{method} {path}", [path]) for method in route.methods - {"HEAD"})
+
+
+def interface():
+    return sorted(line for part in (python_names, commands, routes) for line, _ in part())
+
+
+def undocumented(entries, pages):
+    """Only what stands as code counts."""
+    manual = "\n".join(page.read_text("utf-8") for page in (ROOT / "docs").glob(pages))
+    code = "\n".join(re.findall(r"```.*?```|`[^`]+`", manual, re.S))
+    return [
+        (line, name)
+        for line, names in entries
+        for name in names
+        if not re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", code)
+    ]
+
+
+def test_the_interface_is_the_pinned_one():
+    assert interface() == PINNED.read_text("utf-8").splitlines(), __doc__
+
+
+def test_the_manual_names_all_of_it():
+    assert undocumented(python_names(), "python.md") + undocumented([*commands(), *routes()], "*.md") == []
+
+
+if __name__ == "__main__":
+    PINNED.write_text("".join(f"{line}\n" for line in interface()), "utf-8")
