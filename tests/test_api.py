@@ -1,7 +1,9 @@
-"""`ratcot.aggregate`, as a user calls it."""
+"""The Python interface, as a user calls it."""
 
+import re
 import subprocess
 import sys
+from html import unescape
 
 import pandas as pd
 import pytest
@@ -10,7 +12,11 @@ from crowdkit.aggregation import DawidSkene, MajorityVote
 import ratcot
 from benchmarks.consensus.crowds import Crowd
 from ratcot.core.settings import METHODS
-from tests.samples import review_rows
+from ratcot.workspace import editing
+from ratcot.workspace.runs import delete_run
+from tests.commands import rows_of
+from tests.samples import MARKUP, ROOT, review_rows, write_rows
+from tests.trained import ROWS
 
 
 def frame(*rows, **columns):
@@ -83,3 +89,63 @@ def test_texts_and_marks_give_sentence_scores_also_to_a_task_without_votes():
 def test_bad_input_names_its_cause(data, options, message):
     with pytest.raises(ratcot.RatcotError, match=message):
         ratcot.aggregate(data, **options)
+
+
+def test_the_manuals_examples_run(trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_rows(tmp_path / "reviews.jsonl", ROWS)
+    names = {}
+    for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"), re.S):
+        exec(example, names)
+
+    assert rows_of("export", "notebook", "documents") == rows_of("export", "reviews", "documents")
+    assert names["consensus"].labels.tolist() == [row["annotations"][0]["label"] for row in ROWS]
+    assert [(row["run"], row["arm"]) for row in rows_of("runs", "notebook")] == [(1, "rationalized")]
+    assert set(names["figures"].system) >= {"partial", "rationalized", "tfidf"}
+    found, run = names["found"], names["run"]
+    assert found[["id", "language", "label"]].to_numpy().tolist() == [
+        [identifier, language, label]
+        for identifier, label in (("0", "negative"), ("1", "positive"))
+        for language in ("en", "fr")
+    ]
+    assert "the gold rationale" in (tmp_path / "heatmap.html").read_text("utf-8")
+    assert "uniform attention" in run._repr_html_()
+
+    stored = next(r for r in rows_of("export", "notebook", "predictions") if r["arm"] == "rationalized")
+    again = run.predict(names["corpus"].documents.loc[[stored["id"]]]).iloc[0]
+    assert (again.id, again.sentence_attention) == (stored["id"], pytest.approx(stored["sentence_attention"], abs=0.02))
+    html = run.heatmap([MARKUP])._repr_html_()
+    assert "<img" not in html and MARKUP in unescape(re.sub("<[^>]*>", "", html))
+
+
+def test_a_run_follows_its_workspace_and_refuses_bad_input(trained):
+    run, identifier = ratcot.load_run("reviews", 1), ROWS[0]["id"]
+    editing.rename_label(*trained, "positive", MARKUP)
+    html = run.heatmap(document=identifier, arm="vanilla", seed=1).html
+    assert "French · vanilla" in html and "&lt;img" in html and "<img" not in html
+    for call, message in (
+        (run.heatmap, "either a new `text`"),
+        (lambda: run.heatmap(document="lost"), "saw no document 'lost'"),
+        (lambda: run.predict([]), "no documents"),
+        (lambda: run.predict(["Fine.", None]), "line 2"),
+        (lambda: run.predict(["Fine."], seed=9), "no seed 9"),
+        (lambda: ratcot.load_run("reviews", 2), "no finished run 2"),
+        (lambda: ratcot.train("reviews", settings={"epochs": 0}), "epochs is '0'"),
+        (lambda: ratcot.train("reviews", seeds=1.5), "`seeds` is 1.5"),
+        (lambda: ratcot.train("new", [{"text": "Fine."}]), "Give a pandas frame"),
+        (lambda: ratcot.train("new", pd.DataFrame([["a", "b"]], columns=["text"] * 2)), "a name of its own"),
+    ):
+        with pytest.raises(ratcot.RatcotError, match=message):
+            call()
+    delete_run(*trained, 1)
+    with pytest.raises(ratcot.RatcotError, match="no finished run"):
+        run.figures()
+
+
+def test_reading_needs_no_labels_and_stores_nothing(tmp_path, home):
+    (tmp_path / "a.csv").write_text("key,Words,Remark\n007,It is good. Buy it.,NA\n", "utf-8")
+    corpus = ratcot.read(str(tmp_path / "a.csv"), columns={"text": "Words", "id": "key"})
+    assert corpus.documents.loc["007", ["sentences", "Remark"]].tolist() == [["It is good.", "Buy it."], "NA"]
+    assert corpus.votes.empty and not home.exists()
+    with pytest.raises(ratcot.RatcotError, match=r"lost\.csv"):
+        ratcot.read(tmp_path / "lost.csv")

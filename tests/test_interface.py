@@ -19,7 +19,9 @@ PINNED = ROOT / "tests" / "interface.txt"
 
 def function(name, call):
     """Without annotations, which are spelled differently from one library release to the next."""
-    parameters = [p.replace(annotation=p.empty) for p in inspect.signature(call).parameters.values() if p.name != "self"]
+    parameters = [
+        p.replace(annotation=p.empty) for p in inspect.signature(call).parameters.values() if p.name != "self"
+    ]
     named = [p.name for p in parameters if p.kind != p.VAR_POSITIONAL]
     return f"{name}{inspect.Signature(parameters)}", [name.rpartition(".")[2], *named]
 
@@ -42,7 +44,7 @@ def python_names():
 def commands():
     for name, command in typer.main.get_command(app).commands.items():
         arguments = [p for p in command.params if p.param_type_name == "argument"]
-        shown = [f"{p.metavar}{'' if p.required else '?'}" for p in arguments]
+        shown = [p.metavar.strip("[.]") + "..." * (p.nargs == -1) + "?" * (not p.required) for p in arguments]
         yield " ".join(["ratcot", name, *shown]), [f"ratcot {name}"]
         for option in command.params:
             for flag in () if option in arguments else (*option.opts, *option.secondary_opts):

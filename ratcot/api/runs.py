@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -71,7 +72,12 @@ class Run:
         return pd.DataFrame(models.rows(documents, networks, tell))
 
     def heatmap(
-        self, text: str | Sequence[str] | None = None, *, document: str | None = None, arm: str | None = None, seed: int = 0
+        self,
+        text: str | Sequence[str] | None = None,
+        *,
+        document: str | None = None,
+        arm: str | None = None,
+        seed: int = 0,
     ) -> Heatmap:
         """Of a new `text`, or of the study's `document` with that id, beside people's marks and without any model."""
         if (text is None) == (document is None):
@@ -148,14 +154,14 @@ def train(
         preset=preset,
         encoder=encoder,
         translator=translator,
-        labelled=labelled,
+        labelled=None if labelled is None else _number("labelled", labelled, float),
         labels_from=labels_from,
-        human_rationales=human_rationales,
+        human_rationales=bool(human_rationales),
         arms=[arms] if isinstance(arms, str) else list(arms),
-        rounds=rounds,
-        seeds=seeds,
+        rounds=None if rounds is None else _number("rounds", rounds, int),
+        seeds=_number("seeds", seeds, int),
         device=device,
-        settings=dict(settings or {}),
+        settings={key: str(value) for key, value in (settings or {}).items()},
         name=name,
     )
     workspace = Workspace()
@@ -171,6 +177,13 @@ def train(
         raise RatcotError("The run was cancelled in the app or by a command. Start it again.") from None
     number = next(run.number for run in runs.newest_first(workspace, found) if run.key == key)
     return Run(workspace, found.name, number, device)
+
+
+def _number(name: str, value: Any, kind: type) -> Any:
+    """NumPy's numbers become Python's, which a job can record."""
+    if not isinstance(value, Integral if kind is int else Real):
+        raise RatcotError(f"`{name}` is {value!r}. Give {'a whole number' if kind is int else 'a number'}.")
+    return kind(value)
 
 
 def _documents(study: Study, texts: Any) -> list[Document]:

@@ -12,7 +12,7 @@ from ratcot.cli.running import run_here
 from ratcot.core.errors import RatcotError
 from ratcot.core.jobs import EvaluateRequest
 from ratcot.core.settings import require_one_of
-from ratcot.formats import json_rows, predictions
+from ratcot.formats import json_rows
 from ratcot.workspace.new_documents import read_documents
 from ratcot.workspace.runs import finished_run, get_evaluation, selected_networks
 from ratcot.workspace.studies import Workspace, get_study

@@ -66,7 +66,9 @@ def _experiment(preset: Preset) -> dict[str, Any]:
     return {
         "arms": arms,
         "seeds": first.number_input("Seeds", 1, value=TrainRequest.seeds),
-        "rounds": second.number_input("Rounds", 1, _MOST_ROUNDS, None, placeholder=str(preset.rounds.count), key="rounds"),
+        "rounds": second.number_input(
+            "Rounds", 1, _MOST_ROUNDS, None, placeholder=str(preset.rounds.count), key="rounds"
+        ),
         "device": third.selectbox("Device", DEVICES),
         "human_rationales": fourth.checkbox("Teach human rationales", help="Those of the labelled documents."),
         "encoder": encoder.strip() or None,

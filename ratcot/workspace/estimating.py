@@ -69,7 +69,9 @@ def _pace(workspace: Workspace, study: Study, sample: Sample, request: TrainRequ
 def _work_of(settings: dict[str, Any], words: float) -> rates.Work:
     request, sizes = settings["request"], settings["sizes"]
     preset, recorded = PRESETS[request["preset"]], settings | settings["fit"] | settings["rounds"]
-    preset = replace(preset, encoder=settings["encoder"]["name"], rounds=replace(preset.rounds, count=recorded["count"]))
+    preset = replace(
+        preset, encoder=settings["encoder"]["name"], rounds=replace(preset.rounds, count=recorded["count"])
+    )
     preset = preset.changed({name: recorded[name] for name in SETTINGS.keys() & recorded})
     held_out = sizes["val"] + sizes["test"]
     return rates.Work(preset, settings["arms"], request["seeds"], sizes["labelled"], sizes["pool"], held_out, words)

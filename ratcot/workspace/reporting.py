@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 
 from ratcot.charts import tables
-from ratcot.charts.heatmap import attention_heatmap, network_column
 from ratcot.charts.report import report_html
 from ratcot.charts.summary import measured_table
-from ratcot.core.errors import RatcotError
 from ratcot.core.evaluation import Evaluation
 from ratcot.core.runs import Listing, Run
 from ratcot.core.study import Study

@@ -5,9 +5,7 @@ import subprocess
 import sys
 
 import pytest
-import typer
 
-from ratcot.cli.main import app
 from ratcot.workspace.exporting import export_bytes
 from tests.commands import ratcot, ratcot_process, rows_of
 from tests.samples import ROOT, review_rows, with_votes, write_rows
@@ -88,12 +86,3 @@ def test_the_commands_and_the_web_process_start_light(module, absent):
         [sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], cwd=ROOT, text=True
     )
     assert module in loaded.split() and not absent & set(loaded.split())
-
-
-def test_every_command_and_flag_is_in_the_manual():
-    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
-    for name, command in typer.main.get_command(app).commands.items():
-        assert f"ratcot {name}" in manual
-        assert [
-            flag for option in command.params for flag in option.opts if flag.startswith("-") and flag not in manual
-        ] == []
