@@ -13,7 +13,7 @@ import ratcot
 from benchmarks.consensus.crowds import Crowd
 from ratcot.core.settings import METHODS
 from ratcot.workspace import editing
-from ratcot.workspace.runs import delete_run
+from ratcot.workspace.runs import delete_runs
 from tests.commands import rows_of
 from tests.samples import MARKUP, ROOT, review_rows, write_rows
 from tests.trained import ROWS
@@ -137,7 +137,7 @@ def test_a_run_follows_its_workspace_and_refuses_bad_input(trained):
     ):
         with pytest.raises(ratcot.RatcotError, match=message):
             call()
-    delete_run(*trained, 1)
+    delete_runs(*trained, [1])
     with pytest.raises(ratcot.RatcotError, match="no finished run"):
         run.figures()
 

@@ -53,7 +53,7 @@ def commands():
 
 def routes():
     for route in ROUTES:
-        if not route.path.rpartition("/")[2].startswith("_"):
+        if "/_" not in route.path:  # those are private
             path = route.path.replace("{study}", "STUDY")
             yield from ((f"{method} {path}", [path]) for method in route.methods - {"HEAD"})
 

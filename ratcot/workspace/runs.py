@@ -29,10 +29,6 @@ def rename_run(workspace: Workspace, study: Study, number: int, name: str) -> No
         run_editing.rename(workspace, get_run(workspace, study, number).key, checked)
 
 
-def delete_run(workspace: Workspace, study: Study, number: int) -> None:
-    delete_runs(workspace, study, [number])
-
-
 def delete_runs(workspace: Workspace, study: Study, numbers: Sequence[int]) -> str:
     """All or none. The other runs keep their numbers, and no later run takes one of these."""
     jobs.recover_abandoned(workspace)

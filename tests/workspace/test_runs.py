@@ -4,7 +4,7 @@ from ratcot.core.errors import RatcotError
 from ratcot.core.jobs import EvaluateRequest
 from ratcot.store import jobs, runs
 from ratcot.workspace.jobs import cancel_job, queue_job
-from ratcot.workspace.runs import delete_run, get_run, rename_run
+from ratcot.workspace.runs import delete_runs, get_run, rename_run
 
 
 def begin_run(workspace, study):
@@ -19,15 +19,15 @@ def test_a_deleted_run_leaves_nothing_and_the_others_keep_their_numbers(trained)
     folder = workspace.run_folder(get_run(*trained, 1).key)
     assert list(folder.glob("*.safetensors"))
     cancel_job(*trained, begin_run(*trained))
-    delete_run(*trained, 1)
+    delete_runs(*trained, [1])
     assert not folder.exists()
     for table in ("run_documents", "checkpoints", "scores", "predictions", "rival_labels", "evaluations", "listings"):
         assert workspace.value(f"SELECT count(*) FROM {table}") == 0
     assert [run.number for run in runs.newest_first(workspace, study)] == [2]
-    delete_run(*trained, 2)
+    delete_runs(*trained, [2])
     begin_run(*trained)
     with pytest.raises(RatcotError, match=r"no run 2\. Choose from 3"):
-        delete_run(*trained, 2)
+        delete_runs(*trained, [2])
 
 
 def test_a_run_that_a_job_works_on_is_not_deleted(trained):
@@ -35,7 +35,7 @@ def test_a_run_that_a_job_works_on_is_not_deleted(trained):
     queue_job(*trained, EvaluateRequest(1))
     for number, message in ((1, "being measured"), (2, "still training")):
         with pytest.raises(RatcotError, match=message):
-            delete_run(*trained, number)
+            delete_runs(*trained, [number])
     assert len(runs.newest_first(*trained)) == 2
 
 
