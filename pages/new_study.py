@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from ratcot.core.study import LANGUAGE_NAMES, language_name
 from ratcot.web import navigation, session, text
 from ratcot.workspace.studies import configure_study, create_study
 
@@ -11,13 +12,24 @@ st.markdown("A study is a set of documents and the labels that they can get. You
 with st.form("new study", width=720):
     name = st.text_input("Name")
     labels = st.text_input("Labels", placeholder="negative, positive", help="Two or more, with commas between them.")
-    language = st.text_input(
-        "Language of the documents", "en", help="English is paired with French; others with English."
+    left, right = st.columns(2)
+    codes, other = sorted(LANGUAGE_NAMES, key=language_name), "If it is not listed, type its code, such as eu."
+    language = left.selectbox(
+        "Language of the documents", codes, codes.index("en"), language_name, help=other, accept_new_options=True
+    )
+    target = right.selectbox(
+        "Language of the other view",
+        codes,
+        None,
+        language_name,
+        help=f"A second network reads each document in this language, and so can annotators. {other}",
+        placeholder="French for English, else English",
+        accept_new_options=True,
     )
     guidelines = st.text_area("Guidelines for annotators", placeholder="Optional")
     submitted = st.form_submit_button("Create study", type="primary")
 if submitted:
     with text.refusals_shown():
-        study = create_study(session.workspace(), name, labels.split(","), language)
+        study = create_study(session.workspace(), name, labels.split(","), language, target)
         session.switch_study(configure_study(session.workspace(), study, guidelines))
         navigation.go_to("documents")

@@ -25,6 +25,7 @@ _EXPORT_FORMATS = FILE_FORMATS | TOOL_FORMATS
 _TABLE_SUFFIXES = ("csv", "tsv", "xls", "xlsx", "parquet")  # a file so named must not get JSON Lines unasked
 _COLUMN_HELP = f"Give a column a role, or with no NAME give the role to none. One of {', '.join(ROLES)}."
 _OFFSETS_HELP = f"What spans without a quote count: {', '.join(OFFSET_UNITS)}. Their tool's unit if left out."
+_TARGET_HELP = "The language of a new study's other view. Otherwise fr beside en, and en beside any other."
 _DOCUMENTS_SHOWN, _SENTENCES_SHOWN = 3, 8
 
 
@@ -35,6 +36,7 @@ def import_(
         str | None, Option("--format", help=f"One of {', '.join(FORMATS)}. Detected if left out.")
     ] = None,
     language: Annotated[str | None, Option(metavar="L", help="A new study's language, such as en.")] = None,
+    target_language: Annotated[str | None, Option(metavar="L", help=_TARGET_HELP)] = None,
     labels: Annotated[str | None, Option(metavar="A,B", help="A new study's labels.")] = None,
     column: Annotated[list[str] | None, Option(metavar="ROLE=NAME", help=_COLUMN_HELP)] = None,
     encoding: Annotated[str | None, Option(metavar="E", help="Such as cp1252. Detected if left out.")] = None,
@@ -59,7 +61,17 @@ def import_(
         offsets=offsets,
     )
     if preview:
-        _show_preview(preview_files(Workspace(), name, paths, language=language, labels=names, options=options))
+        _show_preview(
+            preview_files(
+                Workspace(),
+                name,
+                paths,
+                language=language,
+                target_language=target_language,
+                labels=names,
+                options=options,
+            )
+        )
         return
     with Console(stderr=True).status("Reading") as status:
         report = import_files(
@@ -67,6 +79,7 @@ def import_(
             name,
             paths,
             language=language,
+            target_language=target_language,
             labels=names,
             options=options,
             skip_bad_rows=skip_bad_rows,

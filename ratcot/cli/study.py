@@ -9,6 +9,7 @@ from typer import Option
 from ratcot.cli.arguments import StudyName
 from ratcot.core.errors import RatcotError
 from ratcot.workspace import monitoring
+from ratcot.workspace.editing import change_target_language
 from ratcot.workspace.reserving import reserved_ids
 from ratcot.workspace.studies import Workspace, configure_study, get_study, study_counts
 
@@ -22,6 +23,9 @@ def _option(panel: str, metavar: str, help: str) -> Any:
 def study(
     name: StudyName,
     state: Annotated[str | None, Option(help="open, paused or closed.")] = None,
+    target_language: Annotated[
+        str | None, Option(metavar="L", help="The language of the other view, while nothing is translated.")
+    ] = None,
     guidelines: Annotated[str | None, _option(_MARKS, "TEXT", "What annotators are told.")] = None,
     describe: Annotated[list[str] | None, _option(_MARKS, "LABEL=TEXT", "What a label means. Repeatable.")] = None,
     least_marks: Annotated[int | None, _option(_MARKS, "N", "The fewest sentences to mark.")] = None,
@@ -59,7 +63,11 @@ def study(
     if descriptions := given.pop("describe", None):
         given["label_descriptions"] = dict(_description(text, found.labels) for text in descriptions)
     chosen = {f"{role}_ids": given.pop(f"{role}_id", None) for role in ("practice", "check")}
-    found = configure_study(workspace, found, **chosen, **given)
+    given.pop("target_language", None)
+    with workspace.writing():  # both changes, or neither
+        if target_language is not None:
+            change_target_language(workspace, found, target_language)
+        found = configure_study(workspace, found, **chosen, **given)
     shown = {field: getattr(found, field) for field in ("name", "language", "target_language", "labels", "guidelines")}
     ids = {
         "practice_ids": reserved_ids(workspace, found, "practice"),

@@ -1,5 +1,6 @@
 """A study."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -7,16 +8,16 @@ from ratcot.core.errors import RatcotError
 from ratcot.core.rules import Rules
 
 _LONGEST_NAME = 100
-_LANGUAGE_NAMES = {
-    "de": "German",
-    "en": "English",
-    "es": "Spanish",
-    "fr": "French",
-    "it": "Italian",
-    "nl": "Dutch",
-    "pt": "Portuguese",
-    "ro": "Romanian",
-}
+LANGUAGE_NAMES = {
+    "ar": "Arabic", "bg": "Bulgarian", "bn": "Bengali", "ca": "Catalan", "cs": "Czech",
+    "da": "Danish", "de": "German", "el": "Greek", "en": "English", "es": "Spanish",
+    "et": "Estonian", "fa": "Persian", "fi": "Finnish", "fr": "French", "he": "Hebrew",
+    "hi": "Hindi", "hr": "Croatian", "hu": "Hungarian", "id": "Indonesian", "it": "Italian",
+    "ja": "Japanese", "ko": "Korean", "lt": "Lithuanian", "lv": "Latvian", "nl": "Dutch",
+    "no": "Norwegian", "pl": "Polish", "pt": "Portuguese", "ro": "Romanian", "ru": "Russian",
+    "sk": "Slovak", "sl": "Slovenian", "sv": "Swedish", "sw": "Swahili", "th": "Thai",
+    "tr": "Turkish", "uk": "Ukrainian", "ur": "Urdu", "vi": "Vietnamese", "zh": "Chinese",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,22 @@ class StudyCounts:
 
 
 def language_name(code: str) -> str:
-    return _LANGUAGE_NAMES.get(code, code)
+    return LANGUAGE_NAMES.get(code, code)
+
+
+def usual_target(language: str) -> str:
+    """The language of the other view, where no one names it."""
+    return "fr" if language == "en" else "en"
+
+
+def require_language_pair(language: str, target: str) -> None:
+    for code in (language, target):
+        if not re.fullmatch("[a-z]{2,3}", code):
+            raise RatcotError(f"{code!r} is not a language code. Give two or three letters, such as en or fr.")
+    if language == target:
+        raise RatcotError(
+            f"The documents and their other view would both be in {language_name(language)}. Name two languages."
+        )
 
 
 def checked_name(name: str, of: str) -> str:

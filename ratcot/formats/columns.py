@@ -9,7 +9,7 @@ from typing import Any
 
 from ratcot.core.errors import RatcotError
 from ratcot.core.labels import find_label
-from ratcot.core.study import language_name
+from ratcot.core.study import LANGUAGE_NAMES
 from ratcot.formats.cells import as_text, column_key
 from ratcot.formats.context import ROLES, Reading
 from ratcot.formats.records import Table
@@ -19,7 +19,7 @@ Roles = dict[str, str]  # the column that has each role
 LISTS = ("sentences", "sentence_spans", "rationale_spans", "annotations", "translation_flags")
 NATIVE_FIELDS = (
     *("id", "text", "sentences", "sentence_spans", "tokenized", "language", "label", "split", "rationale_spans"),
-    *("rationale_sentences", "translation", "translator", "translation_flags", "annotations"),
+    *("rationale_sentences", "translation", "translation_language", "translator", "translation_flags", "annotations"),
 )
 _TEXTS = (
     "text review document content body sentence comment tweet message passage paragraph abstract review_text "
@@ -85,11 +85,13 @@ _ANSWER_NAMES = {  # in a table with an annotator's column
 }
 _VAGUE = ("class", "classe", "category", "categorie", "target")
 _GOLD = ("gold_label", "gold", "true_label", "gt")
-_LANGUAGE_WORDS = {"anglais": "en", "francais": "fr"} | {
-    word: code
-    for code in ("de", "en", "es", "fr", "it", "nl", "pt", "ro")
-    for word in (code, language_name(code).lower())
-}
+_LANGUAGE_WORDS = (
+    {"anglais": "en", "francais": "fr"}
+    | {name.lower(): code for code, name in LANGUAGE_NAMES.items()}
+    | {code: code for code in LANGUAGE_NAMES.keys() - {"id", "no"}}  # in a column's name, these two are no languages
+)
+# With every language, a row of data such as `UK, Chinese` would pass for a header.
+_HEADER_LANGUAGES = ("de", "en", "es", "fr", "it", "nl", "pt", "ro")
 _TEXT_NAMES = {*_NAMES["text"], "sentences", "input.text", *(name for pair in _PAIRS for name in pair)}
 _KNOWN = {*NATIVE_FIELDS, *_TEXT_NAMES, *_WORKERS}.union(*_NAMES.values(), *_ANSWER_NAMES.values())
 
@@ -99,7 +101,8 @@ def names_a_text(column: str) -> bool:
 
 
 def is_known(column: str) -> bool:
-    return _without_language(_key(column))[0] in _KNOWN
+    name, language = _without_language(_key(column))
+    return name in _KNOWN and language in (None, *_HEADER_LANGUAGES)
 
 
 def language_code(given: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ratcot.core.documents import SPLITS, Annotation, Document, View
 from ratcot.core.errors import RatcotError
-from ratcot.core.study import checked_name
+from ratcot.core.study import checked_name, usual_target
 from ratcot.core.text import Span, locate_sentences, split_sentences, with_line_feeds
 from ratcot.formats import limits
 from ratcot.formats.cells import as_text, column_key
@@ -18,7 +18,7 @@ from ratcot.formats.context import NO_VOTE, Reading
 from ratcot.formats.records import Answer, Record, is_blank
 
 FIELDS = frozenset(NATIVE_FIELDS)
-_ADDITIONS = {"id", "label", "split", "translation", "translator", "translation_flags", "annotations"}
+_ADDITIONS = {"id", "label", "split", "annotations"} | {field for field in FIELDS if field.startswith("translat")}
 _SPLIT_NAMES = {"training": "train", "dev": "val", "valid": "val", "validation": "val", "testing": "test"}
 
 
@@ -36,6 +36,7 @@ def parse_row(row: Mapping[str, Any], place: str, reading: Reading) -> Record:
         )
     translation = row["translation"] if isinstance(row.get("translation"), str) else _strings(row, "translation")
     limits.require_document_size(sum(map(len, translation or ())))
+    translation_language = scalar(row, "translation_language")
     return Record(
         place,
         identifier,
@@ -45,6 +46,7 @@ def parse_row(row: Mapping[str, Any], place: str, reading: Reading) -> Record:
         label=scalar(row, "label"),
         split=_split(row),
         translation=None if is_blank(translation) else translation,
+        translation_language=translation_language and language_code(translation_language),
         translator=scalar(row, "translator"),
         flagged=sentence_indices(_whole(row.get("translation_flags")), "translation_flags") or (),
         answers=_answers(row.get("annotations"), identifier, place, reading),
@@ -83,6 +85,7 @@ def to_row(document: Document, annotations: Sequence[Annotation]) -> dict[str, A
     source, translation = document.source, document.translation
     sentences = source.sentences()
     spans = [tuple(span) for span in source.sentence_spans.tolist()]
+    target = translation and translation.view.language
     row = {
         "id": document.id,
         "text": source.text,
@@ -95,6 +98,7 @@ def to_row(document: Document, annotations: Sequence[Annotation]) -> dict[str, A
         "rationale_spans": document.rationale_spans,
         "rationale_sentences": document.rationale_sentences,
         "translation": translation and translation.view.sentences(),
+        "translation_language": None if target == usual_target(source.language) else target,
         "translator": translation and translation.translator,
         "translation_flags": (translation and translation.flagged) or None,
         "annotations": [annotation_fields(annotation) for annotation in annotations] or None,

@@ -75,6 +75,7 @@ class Record:
     label: str | None = None  # gold for a known document, as is `split`
     split: str | None = None
     translation: tuple[str, ...] | str | None = None  # its sentences, or running text
+    translation_language: str | None = None
     translator: str | None = None
     flagged: tuple[int, ...] = ()
     answers: tuple[Answer, ...] = ()

@@ -25,6 +25,10 @@ def annotation_count(workspace: Workspace, documents: Sequence[int]) -> int:
     return workspace.value(sql, json.dumps(documents))
 
 
+def set_target_language(workspace: Workspace, study: Study, language: str) -> None:
+    workspace.update("studies", study.key, target_language=language)
+
+
 def delete_documents(workspace: Workspace, documents: Sequence[int]) -> None:
     workspace.execute("DELETE FROM documents WHERE key IN (SELECT value FROM json_each(?))", json.dumps(documents))
 

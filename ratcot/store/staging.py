@@ -220,4 +220,4 @@ class Staging:
         """Its size shows where gold was added or removed. Gold that was replaced is safe, since an import only adds."""
         sizes = ", ".join(f"total(length({column}))" for column in _GOLD.split(", "))
         sql = f"SELECT count(*), max(key), {sizes} FROM documents WHERE study = ?"
-        return study and (study.key, study.labels, self._workspace.execute(sql, study.key).fetchone())
+        return study and (study.key, study.labels, study.languages, self._workspace.execute(sql, study.key).fetchone())

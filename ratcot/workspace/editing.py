@@ -1,4 +1,4 @@
-"""Look through a study's documents, delete them or the study, and rename and merge labels."""
+"""Look through a study's documents, delete them or the study, rename and merge labels, and change its other view."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from ratcot.core.errors import RatcotError
 from ratcot.core.labels import find_label, match_label
-from ratcot.core.study import Study
+from ratcot.core.study import Study, language_name, require_language_pair
+from ratcot.formats.columns import language_code
 from ratcot.store import browsing, documents, editing, jobs, queue, reserved, runs, studies
 from ratcot.store.database import Workspace
 from ratcot.workspace.import_report import counted
@@ -92,6 +93,21 @@ def merge_labels(workspace: Workspace, study: Study, old: str, into: str) -> str
         + ["The consensus was removed: infer it again."] * bool(had_consensus)
         + ["The scores of earlier runs count them as two labels: train again."] * bool(had_runs)
     )
+
+
+def change_target_language(workspace: Workspace, study: Study, language: str) -> None:
+    """Only while nothing is in the present one, since views never change."""
+    language = language_code(language)
+    if language == study.target_language:
+        return
+    require_language_pair(study.language, language)
+    with _changing(workspace, study) as study:
+        if studies.counts(workspace, study).translated or runs.newest_first(workspace, study):
+            raise RatcotError(
+                f"The study {study.name!r} already has translations or runs in {language_name(study.target_language)}. "
+                "For another language, import its documents into a new study."
+            )
+        editing.set_target_language(workspace, study, language)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ratcot.core.errors import RatcotError, located
 from ratcot.core.labels import distinct_labels, match_label
-from ratcot.core.study import Study, checked_name
+from ratcot.core.study import Study, checked_name, require_language_pair, usual_target
 from ratcot.formats import limits
 from ratcot.formats import reading as readers
 from ratcot.formats.columns import language_code
@@ -34,6 +34,7 @@ def import_files(
     *,
     file_format: str | None = None,
     language: str | None = None,
+    target_language: str | None = None,
     labels: Sequence[str] | None = None,
     options: Options | None = None,
     skip_bad_rows: bool = False,
@@ -42,7 +43,7 @@ def import_files(
     """Add the files to the study `name`, which is created if it is new. `on_rows` hears how many have been read."""
     options = options or Options()
     options = replace(options, file_format=file_format or options.file_format)
-    request = _Request(workspace, name, language, labels, options, on_rows)
+    request = _Request(workspace, name, language, target_language, labels, options, on_rows)
 
     def attempt() -> ImportReport | None:
         """None if someone changed the study's documents or labels while the rows were being checked."""
@@ -69,12 +70,13 @@ def preview_files(
     paths: Sequence[Path],
     *,
     language: str | None = None,
+    target_language: str | None = None,
     labels: Sequence[str] | None = None,
     options: Options | None = None,
     most_rows: int | None = None,
 ) -> ImportReport:
     """What importing would do. Nothing is stored, and whatever would stop it is in the report."""
-    request = _Request(workspace, name, language, labels, options or Options(), None)
+    request = _Request(workspace, name, language, target_language, labels, options or Options(), None)
     try:
         with _scratch_space(), readers.unpacked(paths) as bundles, request.checked(bundles, most_rows) as check:
             check.report.first_documents = check.staging.first_documents(_DOCUMENTS_SHOWN)
@@ -84,7 +86,7 @@ def preview_files(
 
 
 class _OtherLanguage(Exception):
-    """The rows name another language than the one that those before them were split by."""
+    """The rows name another language than the one that those before them were split by. It carries the pair so far."""
 
 
 @dataclass
@@ -97,8 +99,8 @@ class _Check:
     unknown_documents: int = 0  # rows that add to one
 
     @property
-    def new_study(self) -> tuple[Sequence[str], str]:
-        return self.report.new_labels, self.reading.languages[0]
+    def new_study(self) -> tuple[Sequence[str], str, str]:
+        return self.report.new_labels, *self.reading.languages
 
     def refuse(self, refusal: Refusal) -> None:
         self.report.refused += 1
@@ -111,6 +113,7 @@ class _Request:
     workspace: Workspace
     name: str
     language: str | None
+    target_language: str | None
     labels: Sequence[str] | None
     options: Options
     on_rows: Callable[[int], None] | None
@@ -120,22 +123,21 @@ class _Request:
         self, bundles: Sequence[readers.Bundle], most_rows: int | None = None, most_refusals: int | None = None
     ) -> Iterator[_Check]:
         study = studies.find(self.workspace, checked_name(self.name, "study"))
-        language = self.language and language_code(self.language)
+        language, target = (named and language_code(named) for named in (self.language, self.target_language))
         if study:
-            _require_same_study(study, language, self.labels)
-        language = study.language if study else language
+            _require_same_study(study, language, target, self.labels)
+            language, target = study.languages
         while True:
-            languages = (
-                study.languages if study else (language or "en", "en" if language not in (None, "", "en") else "fr")
-            )
+            languages = language or "en", target or usual_target(language or "en")
             reading = Reading(self.options, languages, study.labels if study else distinct_labels(self.labels or ()))
             with closing(Staging(self.workspace, study)) as staging:
                 check = _Check(staging, reading)
                 merger = Merger(self.workspace, study, staging, reading, check.report)
                 try:
-                    self._stage(bundles, check, merger, bool(language), most_rows, most_refusals)
+                    self._stage(bundles, check, merger, (language, target), most_rows, most_refusals)
+                    require_language_pair(*languages)
                 except _OtherLanguage as other:
-                    language = other.args[0]
+                    language, target = other.args
                     continue
                 except TooManyLabels:
                     check.report.error = (
@@ -155,7 +157,7 @@ class _Request:
         bundles: Sequence[readers.Bundle],
         check: _Check,
         merger: Merger,
-        language_is_settled: bool,
+        settled: tuple[str | None, str | None],
         most_rows: int | None,
         most_refusals: int | None,
     ) -> None:
@@ -168,6 +170,7 @@ class _Request:
                 if not (unknown and check.report.stopped_after is not None):  # its text may be further on
                     check.refuse(Refusal(record.place, str(error)))
 
+        language, target = settled
         with closing(readers.read(bundles, check.reading)) as results:
             for number, result in enumerate(results):
                 if number == most_rows or check.report.refused == most_refusals:
@@ -178,10 +181,13 @@ class _Request:
                 if isinstance(result, Refusal):
                     check.refuse(result)
                     continue
-                if not language_is_settled and result.document and result.language_given:
-                    if result.document.source.language != check.reading.languages[0]:
-                        raise _OtherLanguage(result.document.source.language)
-                    language_is_settled = True
+                if not language and result.document and result.language_given:
+                    language = result.document.source.language
+                target = target or result.translation_language
+                if any(
+                    new and new != old for new, old in zip((language, target), check.reading.languages, strict=True)
+                ):
+                    raise _OtherLanguage(language, target)
                 if result.document:
                     add(result, number)
                 else:  # after all the texts, so that the order of the files does not matter
@@ -256,10 +262,15 @@ def _require_sound(report: ImportReport, skip_bad_rows: bool) -> None:
         raise RatcotError("\n".join([*report.refusal_lines(_REFUSALS_IN_A_MESSAGE), advice]))
 
 
-def _require_same_study(study: Study, language: str | None, labels: Sequence[str] | None) -> None:
+def _require_same_study(study: Study, language: str | None, target: str | None, labels: Sequence[str] | None) -> None:
     if language and language != study.language:
         raise RatcotError(
             f"The study {study.name!r} is in {study.language!r}, not {language!r}. Import into a new study."
+        )
+    if target and target != study.target_language:
+        raise RatcotError(
+            f"The other view of {study.name!r} is {study.target_language!r}, not {target!r}. "
+            "Change it with `ratcot study --target-language`, or import into a new study."
         )
     with located(f"The study {study.name!r} already has its labels"):
         for label in distinct_labels(labels or ()):

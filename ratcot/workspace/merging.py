@@ -110,6 +110,11 @@ class Merger:
         given, count, language = record.translation, document.source.sentence_count, self._reading.languages[1]
         if given is None:
             return None
+        if record.translation_language not in (None, language):
+            raise RatcotError(
+                f"its translation is in {record.translation_language!r}, but the study's other view is {language!r}. "
+                "Import it into another study, or leave the translation out."
+            )
         sentences = _sentences_of(given, count, language) if isinstance(given, str) else given
         if sentences is None:
             return "mismatched"

@@ -7,7 +7,8 @@ from typing import Any
 
 from ratcot.core.errors import RatcotError
 from ratcot.core.labels import distinct_labels, match_label
-from ratcot.core.study import Study, StudyCounts, checked_name
+from ratcot.core.study import Study, StudyCounts, checked_name, require_language_pair, usual_target
+from ratcot.formats.columns import language_code
 from ratcot.store import queue, studies
 from ratcot.store.database import Workspace
 from ratcot.workspace.reserving import reserve
@@ -18,13 +19,15 @@ document_count = studies.document_count
 untranslated_count = studies.untranslated_count
 
 
-def create_study(workspace: Workspace, name: str, labels: Iterable[str], language: str = "en") -> Study:
-    """The other view is French for an English study, and English for any other."""
-    name, language, distinct = checked_name(name, "study"), language.strip().lower(), distinct_labels(labels)
+def create_study(
+    workspace: Workspace, name: str, labels: Iterable[str], language: str = "en", target_language: str | None = None
+) -> Study:
+    """Unless it is named, the other view is French for an English study, and English for any other."""
+    name, language, distinct = checked_name(name, "study"), language_code(language), distinct_labels(labels)
+    languages = language, language_code(target_language) if target_language else usual_target(language)
     if re.search(r"[/\\]", name) or name in (".", ".."):
         raise RatcotError(f"The study's name {name!r} cannot be part of an address. Use letters, and no / or \\.")
-    if not re.fullmatch("[a-z]{2,3}", language):
-        raise RatcotError(f"{language!r} is not a language code. Give two or three letters, such as en or fr.")
+    require_language_pair(*languages)
     if len(distinct) < 2:
         found = f"only one label, {distinct[0]!r}" if distinct else "no labels"
         raise RatcotError(
@@ -34,7 +37,7 @@ def create_study(workspace: Workspace, name: str, labels: Iterable[str], languag
     with workspace.writing():
         if studies.find(workspace, name):
             raise RatcotError(f"There is already a study named {name!r}. Choose another name.")
-        studies.add(workspace, name, (language, "fr" if language == "en" else "en"), distinct)
+        studies.add(workspace, name, languages, distinct)
         return get_study(workspace, name)
 
 
