@@ -87,7 +87,7 @@ def encoding(documents: Sequence[Document]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of real data")
-    parser.add_argument("--reviews", type=int, default=6)
+    parser.add_argument("--reviews", type=int, default=4)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         workspace, folder = Workspace(Path(scratch)), arguments.data / "movies"

@@ -29,6 +29,13 @@ _LINE = regex.compile(r"\S(?:[^\r\n]*\S)?")
 _CLOSING = regex.compile(r"[)\]]+")  # which the splitter would put at the start of the next sentence
 # Two that the splitter misses: a blank line that holds spaces, and a line that ends in what could be an initial.
 _LINE_ENDS_SENTENCE = regex.compile(r"\n[^\S\n]++(?=\n)|(?<![\w.'’])\p{Lu}\.[^\S\n]*+\n(?!\p{Ll})")
+# In French it cuts after a title or an initial. Before a word that is no name, as in "série B. Il", it is right to.
+_BEFORE_A_FRENCH_NAME = regex.compile(
+    r"""(?<=(?<![\w'’])(?:\p{Lu}|Mme|Mlle)\.[^\S\n]+)
+        (?!(?:Je|Ils?|Elles?|On|Nous|Vous|Ce|Cette|Ça|Cela|Le|La|Les|Une?|Mais|Et|En|Pour|Pas|Très)\s)
+        \p{Lu}[\p{L}.]""",
+    regex.VERBOSE,
+)
 
 
 def with_line_feeds(text: str) -> str:
@@ -41,6 +48,8 @@ def split_sentences(text: str, language: str) -> list[Span]:
     plain = with_line_feeds(text)
     removed = [found.start() - count for count, found in enumerate(regex.finditer("\r\n", text))]
     cuts = {boundary["end_index"] for boundary in sentencex.get_sentence_boundaries(language, plain)}
+    if language == "fr":
+        cuts = {cut for cut in cuts if not _BEFORE_A_FRENCH_NAME.match(plain, cut)}
     cuts = {closing.end() if (closing := _CLOSING.match(plain, cut)) else cut for cut in cuts}
     cuts |= {found.end() for found in _LINE_ENDS_SENTENCE.finditer(plain)}
     spans = []

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from ratcot.core.text import split_sentences
 from ratcot.workspace.studies import all_studies, get_study
 from tests.commands import ratcot, rows_of
 from tests.samples import write_rows
@@ -43,6 +44,12 @@ def test_each_view_is_split_by_its_own_language_and_the_pair_survives_an_export(
     assert rows_of("export", "again", "documents") == [row]
     refused = ratcot("import", "french", tmp_path / f"out.{kind}", "--labels", "yes,no", "--target-language", "fr")
     assert "its translation is in 'de'" in refused.stderr
+
+
+def test_french_titles_and_initials_end_no_sentence():
+    sentences = ["M. Dupont et Mme. Roy aiment J. Audiard.", "Pas cette série B.", "Il a dit : « Nul ! »", "Bien."]
+    text = " ".join(sentences)
+    assert [text[start:end] for start, end in split_sentences(text, "fr")] == sentences
 
 
 def test_the_other_view_changes_only_until_something_is_translated(workspace, tmp_path):
