@@ -1,14 +1,18 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --no-compile
+PACKAGES := -r requirements.txt -e .
 
-.PHONY: demo test lint
+# Bytecode is written as modules are used, since most never are.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test lint pytest
 
 demo: $(VENV)/installed
 	$(BIN)/ratcot demo
 
-test: lint
-	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist worksteal
+test: lint pytest
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
@@ -16,8 +20,15 @@ lint: $(VENV)/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Jobs run at the lowest priority. Unless the tests do too, they starve the jobs that they wait for.
+pytest: $(VENV)/installed
+	OMP_NUM_THREADS=1 nice -n 19 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+
+# pip installs torch, since its settings may choose the build. uv is many times as fast for the rest, but
+# does not read those settings, so pip takes over where uv fails.
 $(VENV)/installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ratcot needs Python 3.11 or newer. Name one: make PYTHON=python3.12 ...")'
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install -r requirements.txt -e .
+	$(PIP) --no-deps --constraint requirements.txt torch uv
+	$(BIN)/uv pip install --python $(BIN)/python $(PACKAGES) || $(PIP) $(PACKAGES)
 	touch $@

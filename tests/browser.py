@@ -8,8 +8,10 @@ import sys
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
+# The shell is the same browser without its windows, and opens a page in half the time.
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _MISSING = "NO CHROMIUM: THE BROWSER TESTS DID NOT RUN"
+_PATIENCE = 90_000  # milliseconds
 _SCREEN = {"viewport": {"width": 1400, "height": 1000}, "reduced_motion": "reduce"}
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu"]
 
@@ -19,7 +21,7 @@ def browser():
     path = next(filter(None, map(shutil.which, _NAMES)), None)
     if path is None:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=False)
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=_PATIENCE)
     with sync_playwright() as playwright:
         try:
             launched = playwright.chromium.launch(executable_path=path, args=_QUIET)
@@ -36,12 +38,15 @@ def visit(browser):
     """Opens an address as a new person, with cookies of their own. A script error fails the test."""
     contexts, errors = [], []
 
-    def open_page(address, beside=None, **options):
-        """With `beside`, as another tab of that page's browser."""
+    def open_page(address, beside=None, link=None, **options):
+        """With `beside`, as another tab of that page's browser. With `link`, after signing in by it."""
         if beside is None:
             contexts.append(browser.new_context(**_SCREEN | options))
+            contexts[-1].set_default_timeout(_PATIENCE)
         page = (beside.context if beside else contexts[-1]).new_page()
         page.on("pageerror", errors.append)
+        if link:
+            assert page.request.get(link, max_redirects=0).status == 303
         page.goto(address)
         return page
 

@@ -16,6 +16,22 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The slow files first, so that parallel workers end together."""
+    slow = (
+        "web/test_path",
+        "test_real_data",
+        "web/",
+        "worker/",
+        "test_packaging",
+        "cli/",
+        "neural/",
+        "cotraining/",
+        "",
+    )
+    items.sort(key=lambda item: [item.nodeid.removeprefix("tests/").startswith(start) for start in slow].index(True))
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test touches the user's own workspace."""

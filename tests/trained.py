@@ -1,8 +1,11 @@
 """One small run of the real networks, trained once and copied for each test."""
 
+import gc
+import os
 import shutil
 
 import pytest
+from filelock import FileLock
 
 from ratcot.store.database import Workspace
 from ratcot.workspace.studies import get_study
@@ -31,13 +34,20 @@ ROWS = rows()
 
 @pytest.fixture(scope="session")
 def trained_home(tmp_path_factory):
-    home = tmp_path_factory.mktemp("trained") / "home"
-    for command in (
-        ("import", "reviews", write_rows(home.parent / "rows.jsonl", ROWS)),
-        ("train", "reviews", "--labelled", 0.5, "--seeds", 2, "--rounds", 2),
-    ):
-        result = ratcot(*command, RATCOT_HOME=str(home))
-        assert result.returncode == 0, result.stderr
+    """The first of pytest-xdist's workers to ask trains it for all."""
+    base = tmp_path_factory.getbasetemp()
+    home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "trained"
+    with FileLock(f"{home}.lock"):
+        if not home.exists():
+            scratch = tmp_path_factory.mktemp("training")
+            for command in (
+                ("import", "reviews", write_rows(scratch / "rows.jsonl", ROWS)),
+                ("train", "reviews", "--labelled", 0.5, "--seeds", 2, "--rounds", 2),
+            ):
+                result = ratcot(*command, RATCOT_HOME=str(scratch / "home"))
+                assert result.returncode == 0, result.stderr
+            gc.collect()  # closes the commands' connections, whose files would change while they are copied
+            (scratch / "home").rename(home)
     return home
 
 

@@ -55,17 +55,22 @@ class Workspace:
 
     @property
     def cache_folder(self) -> Path:
-        """Once this is asked for, no one can clear the caches for as long as this object lives."""
+        """Once this is asked for, no other process can clear the caches while this object lives."""
         if self._cache_in_use is None:
             self._cache_in_use = locks.Share(self.folder / layout.CACHE_LOCK)
         return self.folder / layout.CACHE
+
+    def release_cache(self) -> None:
+        if share := self._cache_in_use:
+            self._cache_in_use = None
+            share.release()
 
     def close(self) -> None:
         """Let go of the folder now, and not only when this object is dropped."""
         if hasattr(self._local, "db"):
             self._local.db.close()
-        for share in filter(None, (self._in_use, self._cache_in_use)):
-            share.release()
+        self.release_cache()
+        self._in_use.release()
 
     def run_folder(self, run: int) -> Path:
         return self.folder / layout.RUNS / str(run)

@@ -48,6 +48,7 @@ def clear_caches(workspace: Workspace) -> None:
         "The caches are in use by a command, a live consensus that is retraining, or Try a text. "
         "Try again in a minute on the Storage page, which stops the last of these."
     )
+    workspace.release_cache()
     with locks.alone(workspace.folder / layout.CACHE_LOCK, in_use):
         _remove((workspace.folder / layout.CACHE).glob("*"))  # the folder itself may be a link to a larger disk
 

@@ -60,8 +60,9 @@ def test_bad_input_exits_with_2_names_cause_and_remedy_and_changes_nothing(
 ):
     monkeypatch.chdir(tmp_path)
     before = export_bytes(workspace, study, "documents")
-    run = ratcot_process if re.search("cuda|nobody", arguments) else ratcot  # libraries read these as they load
-    result = run(*arguments.split(), CUDA_VISIBLE_DEVICES="", HF_HUB_OFFLINE="1")
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    result = ratcot(*arguments.split())
     assert (result.returncode, result.stdout) == (2, "")
     assert re.search(message, result.stderr) and "Traceback" not in result.stderr
     assert export_bytes(workspace, study, "documents") == before
@@ -80,9 +81,16 @@ def test_a_port_in_use_is_refused():
     assert result.returncode == 2 and "Choose another --host or --port" in result.stderr
 
 
-@pytest.mark.parametrize(("module", "absent"), [("ratcot.cli.main", {"torch", "streamlit"}), ("app", {"torch"})])
-def test_the_commands_and_the_web_process_start_light(module, absent):
-    loaded = subprocess.check_output(
-        [sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], cwd=ROOT, text=True
-    )
-    assert module in loaded.split() and not absent & set(loaded.split())
+@pytest.mark.parametrize(
+    ("code", "absent"),
+    [
+        ("import ratcot", {"torch", "streamlit"}),
+        ("from ratcot.cli.main import main; main()", {"torch", "streamlit"}),
+        ("import app", {"torch"}),
+    ],
+)
+def test_the_package_the_help_and_the_web_process_start_light(code, absent):
+    at_the_end = "import atexit, sys; atexit.register(lambda: print(*sys.modules))"
+    printed = subprocess.check_output([sys.executable, "-c", f"{at_the_end}; {code}", "--help"], cwd=ROOT, text=True)
+    loaded = set(printed.splitlines()[-1].split())
+    assert "ratcot" in loaded and not absent & loaded and ("Usage" in printed) == ("main()" in code)

@@ -38,9 +38,8 @@ class Site:
         return inviting.invite(self.workspace, self.study, name, self.server.url, **options)
 
     def researcher_on(self, visit, name):
-        page = visit(inviting.researcher_link(self.workspace, self.server.url))
-        page.goto(f"{self.server.url}/{name}?{urlencode({'study': self._name})}")
-        return page
+        link = inviting.researcher_link(self.workspace, self.server.url)
+        return visit(f"{self.server.url}/{name}?{urlencode({'study': self._name})}", link=link)
 
     def answers(self):
         return [(a.worker, a.label, a.rationale_sentences) for a in annotations.current(self.workspace, self.study)]

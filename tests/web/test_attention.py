@@ -22,9 +22,7 @@ def server(trained, home):
 
 
 def open_page(visit, server, address):
-    page = visit(server.link)
-    page.goto(address if "://" in address else f"{server.url}/{address}")
-    return page
+    return visit(address if "://" in address else f"{server.url}/{address}", link=server.link)
 
 
 def choose(page, label, option):
@@ -111,6 +109,7 @@ def test_comparing_and_taking_it_all_away(server, visit):
 
 def test_a_pasted_text_is_read_while_a_job_runs_by_a_process_that_ends_with_the_server(trained, server, visit):
     queue_job(*trained, TrainRequest(labelled=0.5, seeds=1000))
+    server.hold_job(trained[0])
     page = open_page(visit, server, "try_text")
     page.get_by_role("button", name="Read it").click()
     expect(page.get_by_text("There is no text")).to_be_visible()

@@ -23,8 +23,8 @@ def test_the_consensus_moves_beside_a_training_job_and_the_researcher_settles_a_
     study = configure_study(workspace, study_from(rows), live_consensus=True, annotations_per_document=9)
     with Server(home) as server:
         training = queue_job(workspace, study, TrainRequest(labelled=1, seeds=1000))
-        page = visit(server.link)
-        page.goto(f"{server.url}/crowd")
+        server.hold_job(workspace)
+        page = visit(f"{server.url}/crowd", link=server.link)
         expect(page.locator(".stMarkdownBadge", has_text="Live")).to_be_visible()
         expect(page.locator("table.marks th").first).to_have_text(MARKUP)
         expect(page.locator("[role=gridcell]", has_text="contrary labels")).to_have_count(1)
