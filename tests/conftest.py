@@ -18,17 +18,7 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     """The slow files first, so that parallel workers end together."""
-    slow = (
-        "web/test_path",
-        "test_real_data",
-        "web/",
-        "worker/",
-        "test_packaging",
-        "cli/",
-        "neural/",
-        "cotraining/",
-        "",
-    )
+    slow = ("web/test_path", "test_real_data", "web/", "worker/", "test_packaging", "cli/", "neural/", "")
     items.sort(key=lambda item: [item.nodeid.removeprefix("tests/").startswith(start) for start in slow].index(True))
 
 

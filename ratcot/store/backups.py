@@ -19,7 +19,7 @@ _LONGEST_MANIFEST = 64 << 20
 _MEMBER = re.compile(rf"{re.escape(DATABASE)}|{JOBS}/\d+\.log|{RUNS}/\d+(/\w[\w.-]*)+", re.ASCII)
 _ATTEMPTS = 3
 # All that zipfile and json raise for a file that is not what it should be.
-_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError)
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, OverflowError, RuntimeError)
 
 
 def write(folder: Path, version: int, path: Path) -> None:
@@ -45,16 +45,17 @@ def unpack(path: Path, target: Path, newest_version: int) -> int:
     """Into an empty folder. Returns the format that the backup claims."""
     try:
         with zipfile.ZipFile(path) as archive:
-            version, names = _manifest(archive, path, newest_version)
-            needed = sum(archive.getinfo(name).file_size for name in names)
+            version, files = _manifest(archive, path, newest_version)
+            needed = sum(archive.getinfo(name).file_size for name in files)
             if needed > shutil.disk_usage(target).free:
                 raise RatcotError(f"{path} needs {needed / 1e6:,.0f} MB, which the disk lacks. Free some space.")
-            for name in names:
+            for name, written in files.items():
                 (target / name).parent.mkdir(parents=True, exist_ok=True)
                 with archive.open(name) as source, (target / name).open("xb") as file:
                     shutil.copyfileobj(source, file)
                     file.flush()
                     os.fsync(file.fileno())
+                os.utime(target / name, (written, written))  # estimates go by when a run saved its networks
     except _UNREADABLE as error:
         raise not_whole(path) from error
     return version
@@ -64,22 +65,23 @@ def not_whole(path: Path) -> RatcotError:
     return RatcotError(f"{path} is damaged, or is not a backup. Give a file that `ratcot backup` made.")
 
 
-def _manifest(archive: zipfile.ZipFile, path: Path, newest_version: int) -> tuple[int, list[str]]:
+def _manifest(archive: zipfile.ZipFile, path: Path, newest_version: int) -> tuple[int, dict[str, float]]:
     with archive.open(_MANIFEST) as file:
         manifest = json.loads(file.read(_LONGEST_MANIFEST))
-    version, names = manifest["format"], manifest["files"]
+    version = manifest["format"]
     if version > newest_version:
         raise RatcotError(
             f"{path} has format {version}, and this ratcot reads up to format {newest_version}. Upgrade ratcot."
         )
-    for name in names:
+    files = dict(manifest["files"])
+    for name in files:
         if not _MEMBER.fullmatch(name):
             raise RatcotError(
                 f"{path} holds {name!r:.200}, which has no place in a workspace. Give a file that `ratcot backup` made."
             )
-    if DATABASE not in names or len(set(names)) < len(names):
+    if DATABASE not in files:
         raise not_whole(path)
-    return version, names
+    return version, files
 
 
 def _pack(folder: Path, version: int, snapshot: Path, runs: set[int], jobs: set[int], path: Path) -> None:
@@ -88,11 +90,14 @@ def _pack(folder: Path, version: int, snapshot: Path, runs: set[int], jobs: set[
     with path.open("wb") as output:
         with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
             archive.write(snapshot, DATABASE)
+            listed = {DATABASE: snapshot.stat().st_mtime}
             for file in files:
                 if _MEMBER.fullmatch(name := file.relative_to(folder).as_posix()):
                     with suppress(FileNotFoundError):  # a job without a log, or a running job's scratch file
+                        written = file.stat().st_mtime
                         archive.write(file, name, zipfile.ZIP_STORED if file.suffix == ".safetensors" else None)
-            archive.writestr(_MANIFEST, json.dumps({"format": version, "files": archive.namelist()}))
+                        listed[name] = written
+            archive.writestr(_MANIFEST, json.dumps({"format": version, "files": listed}))
         output.flush()
         os.fsync(output.fileno())
 

@@ -37,7 +37,7 @@ def contents(folder):
             for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
         }
     files = [*folder.glob("runs/*/*"), *folder.glob("jobs/*.log")]
-    return rows, {file.relative_to(folder): file.read_bytes() for file in files}
+    return rows, {file.relative_to(folder): (file.read_bytes(), round(file.stat().st_mtime, 3)) for file in files}
 
 
 @pytest.fixture
@@ -187,7 +187,7 @@ def rewritten(archive, changes, **manifest):
     """`changes` are members, or None to leave one out. New ones are listed."""
     with zipfile.ZipFile(archive) as opened:
         members = {name: opened.read(name) for name in opened.namelist()} | changes
-    listed = json.loads(members.pop(MANIFEST)) | {"files": list(members)} | manifest
+    listed = json.loads(members.pop(MANIFEST)) | {"files": dict.fromkeys(members, 0)} | manifest
     with zipfile.ZipFile(archive, "w") as opened:
         for name, content in (members | {MANIFEST: json.dumps(listed)}).items():
             if content is not None:
