@@ -6,6 +6,7 @@ the job knows which rounds have arrived.
 # mypy: allow-untyped-calls
 
 import logging
+import operator
 import pickle
 import queue
 import secrets
@@ -15,6 +16,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from typing import Any, TypeVar
 
@@ -29,6 +31,7 @@ from ratcot.worker import remote
 from ratcot.worker.tasks import Task
 
 CONNECT_SECONDS = 10.0  # for the scheduler to answer, and again for it to have a worker
+_BUSY_SECONDS = 60  # for a scheduler that has answered before
 _PATIENCE_SECONDS = 600  # for a worker to come back
 _POLL_SECONDS = 0.25
 _MOST_LOSSES = 3  # of one task, with no result in between
@@ -47,6 +50,7 @@ def connected(address: str, device: str, arrays: ArrayCache, progress: Progress)
             f"The Dask scheduler at {address} cannot be reached ({error.__cause__ or error!s:.200}). Check that it "
             "runs, and its address, tunnel or TLS files. To work on this machine, give the scheduler 'none'."
         ) from error
+    client.rpc.timeout = _BUSY_SECONDS
     try:
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
             yield Cluster(client, address, device, arrays, progress)
@@ -140,6 +144,8 @@ class Cluster:
             fault = RuntimeError(f"{content.splitlines()[-1]}, on the worker {item.worker}")
             fault.add_note(content)
             raise fault
+        if kind == "notice":
+            self._progress.notice(f"On the worker {item.worker}: {content}")
         if kind == "store":
             self._arrays.put(content)
         return pickle.dumps(self._first_arrays(content), pickle.HIGHEST_PROTOCOL) if kind == "fetch" else None
@@ -153,9 +159,12 @@ class Cluster:
         return arrays
 
     def _start(self, number: int, task: Task[Any], worker: str, life: str) -> _Running:
-        packed, key = pickle.dumps(task, pickle.HIGHEST_PROTOCOL), f"ratcot-{secrets.token_hex(16)}"
+        # The call travels as bytes, so that the scheduler needs neither ratcot nor torch.
+        packed = pickle.dumps(partial(remote.serve, pickle.dumps(task, pickle.HIGHEST_PROTOCOL), self._device))
+        name = secrets.token_hex(16)
         with self._reaching():
-            future = self._client.submit(remote.serve, packed, self._device, key=key, workers=[worker])
+            call = self._client.submit(pickle.loads, packed, key=f"unpack-{name}", workers=[worker])
+            future = self._client.submit(operator.call, call, key=f"ratcot-{name}", workers=[worker])
         return _Running(number, worker, life, future)
 
     def _listen(self, item: _Running, reply: bytes | None, news: queue.SimpleQueue[tuple[_Running, Any]]) -> None:

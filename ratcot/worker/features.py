@@ -162,7 +162,7 @@ def source_features(
     device = choose_device(request.device)
     progress.stage("Fetching the encoder")
     cache = ArrayCache(workspace.cache_folder)
-    executor = Here(device, workspace.cache_folder, cache)
+    executor = Here(device, workspace.cache_folder, cache, progress.notice)
     features = Features(cache, executor, find_model(request.encoder), 1, device, progress)
     features.prepare_sources(documents)
     return features

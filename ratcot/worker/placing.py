@@ -14,7 +14,7 @@ def executor_for(context: JobContext, device: str, cache: ArrayCache) -> Iterato
     executor: Executor
     with ExitStack() as stack:
         if context.scheduler is None:
-            executor = Here(choose_device(device), context.workspace.cache_folder, cache)
+            executor = Here(choose_device(device), context.workspace.cache_folder, cache, context.progress.notice)
         else:
             from ratcot.worker.cluster import connected  # loads Dask, which is optional
 

@@ -10,6 +10,7 @@ import traceback
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -24,7 +25,7 @@ from ratcot.neural.hub import Pretrained, find_model
 from ratcot.store.cache import ArrayCache, NotCached
 from ratcot.worker.tasks import Site, Slot
 
-Kind: TypeAlias = Literal["result", "store", "fetch", "end", "refused", "fault", "lost"]
+Kind: TypeAlias = Literal["result", "store", "fetch", "notice", "end", "refused", "fault", "lost"]
 
 _WAIT_SECONDS = 0.1
 _NEWS_SECONDS = 0.5
@@ -124,7 +125,7 @@ class _RemoteSite(Site):
 
     def __init__(self, device: torch.device, sender: _Sender) -> None:
         folder = Path(get_worker().local_directory) / "ratcot"
-        super().__init__(device, folder, ArrayCache(folder), _SLOT, sender.report)
+        super().__init__(device, folder, ArrayCache(folder), _SLOT, partial(sender.send, "notice"), sender.report)
         self._sender = sender
 
     def locate(self, model: Pretrained) -> Pretrained:

@@ -35,9 +35,10 @@ class Site:
     """What a task finds where it runs. This one is the job's own machine."""
 
     def __init__(
-        self, device: torch.device, folder: Path, arrays: ArrayCache, slot: Slot, report: Callable[[float], None]
+        self, device: torch.device, folder: Path, arrays: ArrayCache, slot: Slot, notice: Callable[[str], None], report: Callable[[float], None]
     ) -> None:
         self.device, self.folder, self.arrays, self.slot = device, folder, arrays, slot
+        self.notice = notice  # gets what the researcher should read
         self.report = report  # gets the task's share done, and raises `Cancelled` if it should stop
 
     def locate(self, model: Pretrained) -> Pretrained:
@@ -71,9 +72,9 @@ class Executor(Protocol):
 class Here:
     """Runs one task after another, in this process."""
 
-    def __init__(self, device: torch.device, folder: Path, arrays: ArrayCache) -> None:
+    def __init__(self, device: torch.device, folder: Path, arrays: ArrayCache, notice: Callable[[str], None]) -> None:
         self.description, self.precision = describe_device(device), fast_precision(device)
-        self._place = device, folder, arrays, Slot()
+        self._place = device, folder, arrays, Slot(), notice
 
     def run(
         self, count: int, task: Callable[[int], Task[_T]], report: Callable[[float], None]

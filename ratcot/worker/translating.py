@@ -64,6 +64,6 @@ def _translate(
     model: Pretrained, languages: tuple[str, str], views: Sequence[View], site: Site
 ) -> Iterator[list[Translation]]:
     def load() -> Translator:
-        return Translator(site.locate(model), languages, site.folder, site.device)
+        return Translator(site.locate(model), languages, site.folder, site.device, site.notice)
 
     yield site.slot.get((model, languages), load).translate(views)

@@ -1,4 +1,4 @@
-from ratcot.store import jobs
+from ratcot.store import jobs, runs
 
 
 def state(workspace, key):
@@ -32,3 +32,23 @@ def test_a_job_cancelled_in_the_queue_never_starts(workspace, study):
     jobs.cancel(workspace, key)
     with jobs.claim_next(workspace) as claimed:
         assert (claimed, state(workspace, key)) == (None, "cancelled")
+
+
+def test_deaths_before_a_job_got_further_do_not_count_against_it(workspace, study):
+    key = jobs.enqueue(workspace, study, "train", {})
+    for _ in range(5):
+        with jobs.claim_next(workspace):
+            jobs.forgive_deaths(workspace, key)
+        assert state(workspace, key) == "queued"
+
+
+def test_a_command_takes_up_only_the_stopped_job_of_the_newest_run_with_its_own_request(workspace, study):
+    def claimed(request):
+        with jobs.claim_new(workspace, study, "train", request) as key:
+            runs.begin(workspace, study, key, {}, [], {})
+            return key
+
+    with jobs.claim_new(workspace, study, "train", {"arms": ["full"]}) as running:
+        runs.begin(workspace, study, running, {}, [], {})
+        assert claimed({"arms": ["full"]}) == 2
+    assert [claimed({"arms": arms}) for arms in (("full",), ["partial"], ["full"])] == [2, 3, 4]

@@ -23,7 +23,8 @@ from ratcot.workspace.exporting import export_lines
 from ratcot.workspace.importing import import_files
 from ratcot.workspace.refreshing import refresh
 from ratcot.workspace.studies import get_study
-from tests.samples import review_rows, with_votes, write_rows
+from tests.samples import with_votes, write_rows
+from tests.worker.small import QUICK, rows
 
 OTHER = {"positive": "negative", "negative": "positive"}
 NAMES = count()
@@ -32,14 +33,6 @@ NAMES = count()
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
     return Workspace(tmp_path_factory.mktemp("home"))
-
-
-def rows():
-    """Twelve labelled reviews, twelve for the pool, and eight each for validation and test."""
-    reviews = review_rows(40)
-    for index, row in enumerate(reviews):
-        row["split"] = "train" if index < 24 else "val" if index < 32 else "test"
-    return reviews
 
 
 def new_study(workspace, reviews):
@@ -57,8 +50,8 @@ def run(workspace, study, request, watcher=None):
 
 def train(workspace, reviews, **options):
     study = new_study(workspace, reviews)
-    request = {"labelled": 0.5, "seeds": 1, "rounds": 1, "arms": ["rationalized"], "device": "cpu"} | options
-    run(workspace, study, TrainRequest(**request))
+    request = {"labelled": 0.5, "seeds": 1, "rounds": 1, "arms": ["rationalized"], "device": "cpu", "settings": QUICK}
+    run(workspace, study, TrainRequest(**request | options))
     return study
 
 
@@ -124,13 +117,12 @@ def test_a_second_run_encodes_nothing_and_neither_test_gold_nor_unasked_rational
     assert export(workspace, train(workspace, changed, rounds=2), "predictions") == expected
 
 
-def test_test_votes_never_reach_a_consensus_that_trains(workspace):
+def test_test_votes_never_reach_a_consensus_that_trains(workspace, tiny_encoder):
     honest, contrary = with_votes(rows()), with_votes(rows())
     for row in contrary[32:]:
         row["annotations"][0] |= {"label": OTHER[row["label"]], "rationale_sentences": [0]}
-    first, second = (
-        train(workspace, reviews, labels_from="consensus", arms=["partial"]) for reviews in (honest, contrary)
-    )
+    options = {"labels_from": "consensus", "arms": ["partial"], "encoder": tiny_encoder}
+    first, second = (train(workspace, reviews, **options) for reviews in (honest, contrary))
     assert export(workspace, first, "predictions") == export(workspace, second, "predictions")
 
 
@@ -142,7 +134,7 @@ def test_human_rationales_steer_the_attention_of_both_views_when_asked(workspace
 
     reviews = [row | {"rationale_sentences": [len(row["sentences"]) - 1]} for row in rows()]
     taught, plain = (
-        train(workspace, reviews, labelled=1, arms=["partial"], human_rationales=flag) for flag in (True, False)
+        train(workspace, reviews, labelled=1, arms=["partial"], human_rationales=flag, settings={"least_steps": 30}) for flag in (True, False)
     )
     assert (on_last(taught) > on_last(plain) + 0.1).all()
 
@@ -153,8 +145,8 @@ def test_votes_without_marks_are_no_rationale_to_teach(workspace):
         train(workspace, reviews, human_rationales=True)
 
 
-def test_the_paper_preset_runs_and_a_later_translation_leaves_its_run_whole(workspace):
-    study = train(workspace, rows(), preset="paper", encoder=InferRequest.encoder)
+def test_the_paper_preset_runs_and_a_later_translation_leaves_its_run_whole(workspace, tiny_encoder):
+    study = train(workspace, rows(), preset="paper", encoder=tiny_encoder)
     before, last = export(workspace, study, "predictions"), rows()[-1]
     replacement = {"id": last["id"], "translation": ["Autre."] * len(last["sentences"])}
     import_files(workspace, study.name, [write_rows(workspace.folder / "new.jsonl", [replacement])])
