@@ -18,7 +18,8 @@ from ratcot.metrics.rationales import word_scores
 
 _STRONG, _WEAK = 1.5, 0.67  # times a sentence's even share of the attention
 _ONLY_MODEL, _ONLY_PEOPLE = "◆ model only", "◇ people only"
-_INLINE_COLOURS = "--st-text-color: currentcolor; --st-border-color: #8885;"  # for a light or a dark page
+# For a light or a dark page.
+_INLINE_COLOURS = "--st-text-color: currentcolor; --st-border-color: #8885; table { color: inherit; }"
 
 
 @dataclass(frozen=True, eq=False)

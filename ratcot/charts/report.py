@@ -1,6 +1,7 @@
 """One HTML file about a run, which needs nothing else to open."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from html import escape
 from string import Template
@@ -10,7 +11,7 @@ from plotly.offline import get_plotlyjs
 
 from ratcot.charts import tables
 from ratcot.charts.confusion import confusion_table
-from ratcot.charts.curves import f1_curves, people_curves, view_curves
+from ratcot.charts.curves import BANDS, f1_curves, people_curves, view_curves
 from ratcot.charts.intervals import interval_chart
 from ratcot.charts.summary import measured_table
 from ratcot.core.evaluation import Evaluation
@@ -33,18 +34,19 @@ def report_html(
     for group, reference in tables.sections(evaluation):
         parts += _section(evaluation, group, reference, languages)
         if group == "labels":
-            parts += [_chart(f1_curves(scores, languages, "test", rounds)), *_confusions(evaluation)]
+            parts += [_curves("Test F1", f1_curves(scores, languages, "test", rounds)), *_confusions(evaluation)]
         elif reference:
-            parts.append(_chart(people_curves(evaluation.points, reference, languages, rounds)))
-    parts += ["<h2>Between the two views</h2>", _chart(view_curves(evaluation.points, rounds))]
+            parts.append(
+                _curves("Agreement with people", people_curves(evaluation.points, reference, languages, rounds))
+            )
+    parts += ["<h2>Between the two views</h2>", _curves("Agreement", view_curves(evaluation.points, rounds))]
     if pair := tables.usual_pair(evaluation):
         parts += ["<h2>Paired differences</h2>", _table(tables.differences_table(evaluation, *pair, languages))]
     for identifier, html in heatmaps.items():
         parts.append(f'<h2>Document <bdi>{escape(identifier)}</bdi></h2><div class="attention">{html}</div>')
     notices = "".join(f"<p>{escape(notice)}</p>" for notice in run.notices)
-    parts.append(
-        f"<h2>Settings</h2>{notices}<pre>{escape(json.dumps(run.settings, indent=2, ensure_ascii=False))}</pre>"
-    )
+    settings = "\n".join(f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in run.settings.items())
+    parts.append(f"<h2>Settings</h2>{notices}<pre>{escape(settings)}</pre>")
     frame, css, js = assets("report.html"), assets("attention.css", "meter.css"), assets("attention.js")
     title = escape(f"{study.name}, run {run.number}" + (f": {run.name}" if run.name else ""))
     return Template(frame).substitute(title=title, content="\n".join(parts), css=css, js=js, plotly=get_plotlyjs())
@@ -69,10 +71,15 @@ def _confusions(evaluation: Evaluation) -> list[str]:
 
 
 def _table(table: tables.Table) -> str:
-    return f'<div class="figures">{table.text("html")}</div>'
+    html = re.sub(r" (\([−\d.]+ to [−\d.]+\))", r" <small>\1</small>", table.text("html"))  # an interval stays whole
+    return f'<div class="figures">{html}</div>'
+
+
+def _curves(title: str, figure: go.Figure) -> str:
+    return f"<h3>{title} by round</h3><p>{BANDS}</p>{_chart(figure)}"
 
 
 def _chart(figure: go.Figure) -> str:
-    figure.update_layout(template="plotly_white")
+    figure.update_layout(template="plotly_white", margin_r=10)
     chart = figure.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False})
     return f"<figure>{chart}<figcaption>Save as <button>SVG</button> <button>PNG</button></figcaption></figure>"

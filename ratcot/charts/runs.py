@@ -60,8 +60,9 @@ def results_beside(
     for number, (results, evaluation) in measured.items():
         for result in results:
             cells[MEASURES["f1"].title, result.language, result.arm][number] = result.cells()["Test F1"]
+        reference = next(iter(evaluation.references), None) if evaluation else None
         for f in evaluation.figures if evaluation else ():
-            if f.measure == "sentence_ap" and f.system in ARMS and not f.minus:
+            if (f.measure, f.reference, f.minus) == ("sentence_ap", reference, None) and f.system in ARMS:
                 cells[f"{MEASURES[f.measure].title} ({f.reference})", f.language, f.system][number] = with_spread(f)
 
     def order(key: tuple[str, str, str]) -> tuple[str, int, int]:

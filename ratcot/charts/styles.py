@@ -14,6 +14,7 @@ class Style(NamedTuple):
     symbol: str
 
 
+_LONG_DASH = "13px,3px"  # Plotly's own does not repeat within a legend's key
 # Okabe and Ito's colours for colour-blind readers. The dash and the marker say the same again.
 _STYLES = {
     "partial": Style("213, 94, 0", "dot", "triangle-up"),
@@ -21,11 +22,11 @@ _STYLES = {
     "vanilla": Style("230, 159, 0", "solid", "square"),
     "rationalized": Style("35, 135, 210", "solid", "circle"),
     TFIDF: Style("204, 121, 167", "dashdot", "x"),
-    MEAN_VECTOR: Style("140, 140, 140", "longdash", "cross"),
+    MEAN_VECTOR: Style("140, 140, 140", _LONG_DASH, "cross"),
     ANNOTATOR: Style("204, 121, 167", "dashdot", "star"),
     ANNOTATOR_AGAINST_OTHERS: Style("204, 121, 167", "longdashdot", "star-open"),
 }
-_BASELINE = Style("140, 140, 140", "longdash", "circle-open")
+_BASELINE = Style("140, 140, 140", _LONG_DASH, "circle-open")
 SYSTEMS = (
     *(name for arm in ARMS for name in (arm, at_random(arm))),
     *(TFIDF, MEAN_VECTOR, UNIFORM, RANDOM, ANNOTATOR, ANNOTATOR_AGAINST_OTHERS),

@@ -12,13 +12,14 @@ _GAPS = ("sentence_l1", "word_l1", "word_l1_all")
 _NONE = "–"
 _ABOUT = (
     "Macro F1 on the test split at the round that validation chose, ± the standard deviation over seeds. "
-    "Error reduction is the share of the gap from partial to full that an arm closes; a small gap makes it noise."
+    "Error reduction is the share of the gap from partial to full that an arm closes; a small gap makes it noise, "
+    "and without a gap there is none."
 )
 
 
 def scores_table(results: Sequence[ArmResult], languages: Sequence[str]) -> Table:
     """All that is known of a run that is not measured."""
-    return Table([row for language in languages for row in _rows(results, language)], (_ABOUT,))
+    return Table([row for language in languages for row in _rows(results, language)], _ABOUT)
 
 
 def measured_table(evaluation: Evaluation, languages: Sequence[str]) -> Table:
@@ -35,7 +36,7 @@ def measured_table(evaluation: Evaluation, languages: Sequence[str]) -> Table:
         for row in systems:
             rows.append(row | {MEASURES[n].title: with_spread(figures.get((n, language, row["System"]))) for n in gaps})
     about = f"{_ABOUT} There are {evaluation.documents:,} test documents. {_about_the_gaps(gaps, reference)}"
-    return Table(rows, (about, *_paired_sentence(evaluation, languages)))
+    return Table(rows, about, _paired_sentence(evaluation, languages))
 
 
 def with_spread(figure: Figure | None) -> str:
@@ -65,13 +66,13 @@ def _about_the_gaps(gaps: Sequence[str], reference: str | None) -> str:
     return f"{said} L′W is that for words, within the marked sentences, or within all with the others against zeros."
 
 
-def _paired_sentence(evaluation: Evaluation, languages: Sequence[str]) -> list[str]:
-    """None for a run with one arm."""
+def _paired_sentence(evaluation: Evaluation, languages: Sequence[str]) -> str:
+    """Empty for a run with one arm."""
     pair, parts = usual_pair(evaluation), []
     if pair is None:
-        return []
+        return ""
     for language in languages:
         if found := evaluation.difference("f1", None, language, *pair):
             value, low, high = (MEASURES["f1"].shown(number, "+") for number in (found.value, found.low, found.high))
             parts.append(f"{value} in {language_name(language)} ({low} to {high}: {verdict_on(found)})")
-    return [f"With its paired 95% interval, the F1 of {pair[0]} minus {pair[1]} is {' and '.join(parts)}."]
+    return f"With its paired 95% interval, the F1 of {pair[0]} minus {pair[1]} is {' and '.join(parts)}."

@@ -23,7 +23,9 @@ _IN_LATEX = {"′S": "$'_S$", "′W": "$'_W$", "−": "$-$", "±": r"$\pm$", "�
 @dataclass(frozen=True)
 class Table:
     rows: list[dict[str, str]]  # no user's text is in them
-    notes: tuple[str, ...] = ()  # sentences that stand under it, except in CSV
+    # Both stand under it, except in CSV.
+    about: str = ""
+    finding: str = ""
 
     def text(self, file_format: str) -> str:
         if file_format == "csv":
@@ -34,7 +36,7 @@ class Table:
             return file.getvalue()
         layout = {"markdown": "github", "latex": "latex_booktabs", "html": "html"}[file_format]
         text = tabulate(self.rows, "keys", layout, disable_numparse=True)
-        for note in self.notes:
+        for note in filter(None, (self.about, self.finding)):
             text += "\n\n" + {"latex": note.replace("%", r"\%"), "html": f"<p>{escape(note)}</p>"}.get(
                 file_format, note
             )

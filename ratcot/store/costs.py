@@ -46,11 +46,11 @@ def cached_bytes(workspace: Workspace) -> int:
 
 
 def timed_runs(workspace: Workspace, network: str, device: str, most: int) -> list[tuple[str, dict[str, Any], float]]:
-    """The newest undisturbed runs: each one's study, settings, and seconds until it saved its last network."""
+    """The newest finished runs: each one's study, settings, and seconds until it saved its last network."""
     rows = workspace.execute(
         """SELECT r.key, s.name, settings, r.created
            FROM runs AS r JOIN jobs AS j ON j.key = r.job JOIN studies AS s ON s.key = j.study
-           WHERE state = 'done' AND attempts = 1
+           WHERE state = 'done'
                  AND json_extract(settings, '$.network') = ? AND json_extract(settings, '$.request.device') = ?
            ORDER BY r.key DESC LIMIT ?""",
         *(network, device, most),

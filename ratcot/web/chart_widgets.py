@@ -6,6 +6,7 @@ import streamlit as st
 from ratcot.charts.tables import TABLE_FORMATS, Table
 
 _FORMATS = ("SVG", "PNG")
+_MOST_COLUMNS = 8  # that fit side by side
 _TABLE_NAMES = {"csv": "CSV", "markdown": "Markdown", "latex": "LaTeX"}
 
 
@@ -28,9 +29,13 @@ def show_chart(figure: go.Figure, name: str) -> None:
 
 
 def show_table(table: Table, name: str) -> None:
-    st.dataframe(table.rows, hide_index=True, height="content")
-    for note in table.notes:
-        st.caption(note)
+    scrolls = len(table.rows[0]) > _MOST_COLUMNS
+    pinned = {column: st.column_config.Column(pinned=True) for column in ("Language", "System") if scrolls}
+    st.dataframe(table.rows, hide_index=True, height="content", column_config=pinned)
+    if table.finding:
+        st.markdown(table.finding)
+    if table.about:
+        st.caption(table.about)
     with st.container(horizontal=True, horizontal_alignment="right"):
         for file_format, suffix in TABLE_FORMATS.items():
             st.download_button(

@@ -9,6 +9,7 @@ import streamlit as st
 from ratcot.charts import curves, tables
 from ratcot.charts.confusion import confusion_table
 from ratcot.charts.intervals import interval_chart
+from ratcot.charts.summary import measured_table
 from ratcot.core.evaluation import Evaluation, at_random
 from ratcot.core.jobs import EvaluateRequest
 from ratcot.core.runs import Listing, Run, confusion_kind
@@ -35,6 +36,7 @@ class Comparison:
         st.subheader("Test F1 by round")
         st.caption(curves.BANDS)
         show_chart(curves.f1_curves(scores, self.study.languages, "test", self._rounds), "f1-by-round")
+        st.subheader("With intervals")
         self._figures("labels", None)
         self._confusions()
 
@@ -105,6 +107,8 @@ class Comparison:
             if not ready and st.button("Measure its faithfulness, for the results"):
                 self.measure(EvaluateRequest(run.number, True, network.arm, network.language, network.seed))
 
+        st.subheader("Summary")
+        show_table(measured_table(self.evaluation, study.languages), "summary")
         if pair := tables.usual_pair(self.evaluation):
             st.subheader("All paired differences")
             show_table(tables.differences_table(self.evaluation, *pair, study.languages), "differences")

@@ -49,6 +49,7 @@ def choose_run(runs: list[Run], choices: Choices) -> Run:
 
 
 def show_scores(study: Study, runs: list[Run]) -> None:
+    st.header("Results")
     left, right = st.columns([2, 1], vertical_alignment="bottom")
     with left:
         run = choose_run(runs, Choices(f"train-{runs[0].key}"))  # anew when a newer run appears

@@ -1,6 +1,7 @@
 """Setting up a run: a preset, every setting, and what it will cost."""
 
 import math
+from itertools import chain
 from typing import Any
 
 import streamlit as st
@@ -14,7 +15,7 @@ from ratcot.web.run_widgets import ARMS_EXPLAINED, DEVICES, MODEL_HELP
 from ratcot.workspace.estimating import estimate_run, sample_study
 from ratcot.workspace.jobs import queue_job
 
-_COLUMNS = 4
+_COLUMNS = 3
 _MOST_ROUNDS = 1000  # the estimate goes through each
 
 
@@ -37,7 +38,7 @@ def training_form(study: Study) -> None:
 
 def _asked(study: Study) -> dict[str, Any]:
     """The fields of a request, not yet checked."""
-    first, second, third, fourth = st.columns(_COLUMNS)
+    first, second, third, fourth = st.columns([1, 1.4, 1.5, 1.2])
     name = first.selectbox("Preset", PRESETS, help="`paper` is the published model, with mBERT. It is slow.")
     asked = {
         "preset": name,
@@ -59,7 +60,7 @@ def _asked(study: Study) -> dict[str, Any]:
 
 def _experiment(preset: Preset) -> dict[str, Any]:
     arms = st.multiselect("Arms", ARMS, ARMS, help=ARMS_EXPLAINED)
-    first, second, third, fourth = st.columns(_COLUMNS, vertical_alignment="bottom")
+    first, second, third = st.columns(3)
     left, right = st.columns(2)
     encoder = left.text_input("Encoder", placeholder=preset.encoder, help=MODEL_HELP, key="encoder")
     translator = right.text_input("Translator", placeholder="OPUS-MT for the language pair", help=MODEL_HELP)
@@ -70,7 +71,7 @@ def _experiment(preset: Preset) -> dict[str, Any]:
             "Rounds", 1, _MOST_ROUNDS, None, placeholder=str(preset.rounds.count), key="rounds"
         ),
         "device": third.selectbox("Device", DEVICES),
-        "human_rationales": fourth.checkbox("Teach human rationales", help="Those of the labelled documents."),
+        "human_rationales": st.checkbox("Teach the labelled documents' human rationales too"),
         "encoder": encoder.strip() or None,
         "translator": translator.strip() or None,
     }
@@ -79,13 +80,14 @@ def _experiment(preset: Preset) -> dict[str, Any]:
 def _changes(preset: Preset, key: str) -> dict[str, Value]:
     """The settings that differ from the preset's. Each preset has widgets of its own."""
     values, changes = preset.values(), {}
-    ordered = sorted(SETTINGS.values(), key=lambda setting: setting.kind is bool)
-    for first in range(0, len(ordered), _COLUMNS):
-        for column, setting in zip(st.columns(_COLUMNS, vertical_alignment="bottom"), ordered[first:], strict=False):
-            with column:
-                value = _widget(setting, values[setting.name], f"{key}-{setting.name}")
-            if value != values[setting.name]:
-                changes[setting.name] = value
+    fields = [name for name, setting in SETTINGS.items() if setting.kind is not bool]
+    rows = (st.columns(_COLUMNS, vertical_alignment="bottom") for _ in range(0, len(fields), _COLUMNS))
+    places, switches = dict(zip(fields, chain(*rows), strict=False)), st.container(horizontal=True, gap="medium")
+    for name, setting in SETTINGS.items():
+        with places.get(name, switches):
+            value = _widget(setting, values[name], f"{key}-{name}")
+        if value != values[name]:
+            changes[name] = value
     return changes
 
 

@@ -2,7 +2,6 @@
 
 import shutil
 from dataclasses import replace
-from statistics import median
 from typing import Any
 
 from ratcot.core.costs import Estimate, Sample
@@ -62,8 +61,7 @@ def _pace(workspace: Workspace, study: Study, sample: Sample, request: TrainRequ
             samples[name] = costs.sample(workspace, get_study(workspace, name))
         if samples[name].drawn:
             paces.append(seconds / _work_of(settings, rates.mean_words(samples[name])).training_seconds())
-    believable = [pace for pace in paces if 0 < pace < _SLOWEST]
-    return median(believable) if believable else None
+    return min((pace for pace in paces if 0 < pace < _SLOWEST), default=None)  # an interruption only adds time
 
 
 def _work_of(settings: dict[str, Any], words: float) -> rates.Work:

@@ -54,7 +54,7 @@ def test_the_summary_leaves_out_what_people_did_not_mark_or_is_not_measured(trai
         figures = [figure for figure in whole.figures if figure.reference in (None, *references)]
         table = measured_table(replace(whole, references=references, figures=figures), study.languages)
         assert list(table.rows[0])[4:] == ["Error reduction", *gaps]
-        assert said in table.notes[0] and "rationalized minus vanilla" in table.notes[1]
+        assert said in table.about and "rationalized minus vanilla" in table.finding
     evaluations.forget(workspace, run.key)
     assert summary_table(*trained, run).rows == table.rows
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from ratcot.core.costs import Estimate
+from ratcot.core.presets import SETTINGS
 from ratcot.core.settings import TrainRequest
 from ratcot.cotraining import costs
 from ratcot.cotraining.plan import plan_run
@@ -71,3 +72,7 @@ def test_an_estimate_reads_in_round_numbers_and_warns_of_a_full_disk():
         "This run takes about 80 min (translating 78 min, training 80 s). That is on one CPU core; more cores or a GPU "
         "are faster. It needs about 2.8 GB of disk, and 2 GB is free: make room first."
     )
+
+
+def test_every_network_has_a_rate():
+    assert set(costs.TRAINING_RATES) == set(SETTINGS["network"].choices)
