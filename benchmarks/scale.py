@@ -110,7 +110,10 @@ def job(home: Path, request: Request) -> Seconds:
         seconds[stage] += time.process_time() - since
         stage, since = IN_TRAINING.get(seen.stage, kind) if seen and kind == "train" else kind, time.process_time()
 
-    with patch("ratcot.worker.translating.Translator", StandIn), jobs.claim_new(workspace, study, kind, asdict(request)) as key:
+    with (
+        patch("ratcot.worker.translating.Translator", StandIn),
+        jobs.claim_new(workspace, study, kind, asdict(request)) as key,
+    ):
         execute(workspace, key, watch, "none")
     watch(None)
     return {name: spent for name, spent in seconds.items() if spent}
@@ -144,7 +147,9 @@ def real_models(cache: Path) -> Seconds:
     start = time.process_time()
     others = [translation.view for translation in translator.translate(views[1:])]
     translated = time.process_time()
-    encoded = encoder.encode([words for pair in zip(views[1:], others, strict=True) for v in pair for words in v.words()])
+    encoded = encoder.encode(
+        [words for pair in zip(views[1:], others, strict=True) for v in pair for words in v.words()]
+    )
     for first in range(0, len(encoded), 4):
         link_document(encoded[first : first + 2], encoded[first + 2 : first + 4])
     return {STAGES[1]: (translated - start) / pairs, STAGES[2]: (time.process_time() - translated) / pairs}

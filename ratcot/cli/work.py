@@ -3,19 +3,19 @@
 import json
 from typing import Annotated
 
-from rich.console import Console
-from rich.table import Table
 from typer import Option
 
 from ratcot.cli.arguments import MODEL_HELP, Device, Scheduler, StudyName
+from ratcot.cli.output import write_output
 from ratcot.cli.running import resume_here, run_here
 from ratcot.core.jobs import TranslateRequest
 from ratcot.core.presets import PRESETS, SETTINGS
 from ratcot.core.settings import ARMS, TrainRequest
-from ratcot.metrics.summary import summarize
 from ratcot.store import jobs as queue
 from ratcot.store import runs
 from ratcot.workspace.jobs import cancel_job, job_log, study_jobs
+from ratcot.workspace.results import study_runs
+from ratcot.workspace.run_tables import summary_table
 from ratcot.workspace.studies import Workspace, get_study, study_counts
 
 Translator = Annotated[str | None, Option(metavar="MODEL", help=f"{MODEL_HELP} OPUS-MT if left out.")]
@@ -53,7 +53,7 @@ def train(
     run_name: Annotated[str | None, Option("--name", help="A name for the run.")] = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Translate, encode and align whatever is missing, then train both views and print their test F1."""
+    """Translate, encode and align whatever is missing, then train both views and print the paper's table."""
     workspace = Workspace()
     request = TrainRequest(
         preset=preset,
@@ -70,12 +70,9 @@ def train(
         name=run_name,
     )
     study = get_study(workspace, name)
-    run = runs.of_job(workspace, run_here(workspace, study, request, scheduler))
-    rows = [result.cells() for result in summarize(runs.scores(workspace, run), study.languages)]
-    table = Table(*rows[0], box=None)
-    for row in rows:
-        table.add_row(*row.values())
-    Console().print(table)
+    key = runs.of_job(workspace, run_here(workspace, study, request, scheduler))
+    run = next(run for run in study_runs(workspace, study) if run.key == key)
+    write_output([summary_table(workspace, study, run).text("markdown").encode()], None)
 
 
 def jobs(

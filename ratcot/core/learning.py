@@ -1,6 +1,6 @@
 """What the two networks learn from, and what they answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
 
@@ -49,6 +49,7 @@ class Example:
     label: str
     weight: float = 1.0
     attention: Attention | None = None
+    chances: Mapping[str, float] | None = None  # by label, to learn in place of the label alone
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,11 +25,20 @@ class FitSettings:
     )
     batch_size: int = _setting("Documents for one step.", 1)
     learning_rate: float = _setting("Adam's learning rate.", 1e-9, 10)
-    weight_decay: float = _setting("How hard the weights are pulled towards zero.")
+    weight_decay: float = _setting("The pull of the weights towards zero, divided by the number of examples.")
     least_steps: int = _setting("A small training set gets more epochs, until it has had this many steps.", 1)
     balance_classes: bool = _setting("Weigh each label equally, however rare it is.")
     word_agreement_weight: float = _setting("γ: the weight of the loss on word attention.")
     sentence_agreement_weight: float = _setting("β: the weight of the loss on sentence attention.")
+    calibrate: bool = _setting("Fit the probabilities to the validation documents, and the odds of rare labels too.")
+    spelling_rate: float = _setting("Evidence network: how fast it learns from words' spellings. 0 ignores them.")
+    read_places: bool = _setting("Evidence network: let a sentence's place and length draw attention.")
+    second_look: float = _setting(
+        "Evidence network: how far attention moves to the sentences that speak for its first guess.", 0, 10
+    )
+    compare_sentences: bool = _setting(
+        "Evidence network: compare the first sentence with the rest. A study of sentence pairs turns it on."
+    )
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,8 @@ class RoundSettings:
     count: int  # K
     share: float = _setting("p: round k takes the p·|U|·k most confident documents of the pool U.", 1e-9, 1)
     balanced: bool = _setting("Take each label in its share of the labelled documents.")
+    soft_labels: bool = _setting("Teach the probabilities of the labels, not the likeliest alone.")
+    joint_labels: bool = _setting("Label the pool by the mean of both views, not by the other view alone.")
 
 
 @dataclass(frozen=True)
@@ -112,17 +123,22 @@ PRESETS = {
         feature_layers=1,
         network="evidence",
         fit=FitSettings(
-            epochs=8,
+            epochs=3,
             patience=0,
             batch_size=32,
-            learning_rate=5e-3,
-            weight_decay=0.02,
+            learning_rate=4e-3,
+            weight_decay=100,
             least_steps=80,
             balance_classes=True,
             word_agreement_weight=5,
             sentence_agreement_weight=25,
+            calibrate=True,
+            spelling_rate=2,
+            read_places=True,
+            second_look=1,
+            compare_sentences=False,
         ),
-        rounds=RoundSettings(count=4, share=0.2, balanced=True),
+        rounds=RoundSettings(count=3, share=0.5, balanced=True, soft_labels=True, joint_labels=True),
     ),
     "paper": Preset(
         encoder="google-bert/bert-base-multilingual-cased",
@@ -138,7 +154,12 @@ PRESETS = {
             balance_classes=False,
             word_agreement_weight=5,
             sentence_agreement_weight=25,
+            calibrate=False,
+            spelling_rate=0,
+            read_places=False,
+            second_look=0,
+            compare_sentences=False,
         ),
-        rounds=RoundSettings(count=2, share=0.1, balanced=False),
+        rounds=RoundSettings(count=2, share=0.1, balanced=False, soft_labels=False, joint_labels=False),
     ),
 }

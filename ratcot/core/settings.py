@@ -77,9 +77,9 @@ class TrainRequest:
         PRESETS[self.preset].changed(self.settings)
 
     def resolve(self, *, pairs: bool) -> Preset:
-        """The preset with this request's changes. Sentence `pairs` get the paper's weights for pairs."""
+        """The preset with this request's changes. Sentence `pairs` are compared, and get the paper's weights."""
         preset = PRESETS[self.preset]
-        fit = replace(preset.fit, word_agreement_weight=10, sentence_agreement_weight=2.5)
+        fit = replace(preset.fit, word_agreement_weight=10, sentence_agreement_weight=2.5, compare_sentences=True)
         return replace(
             preset,
             encoder=self.encoder or preset.encoder,

@@ -1,6 +1,7 @@
 """What the two views send each other in a round."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from ratcot.core.learning import Alignment, Example, Prediction
 from ratcot.core.presets import RoundSettings
@@ -19,20 +20,28 @@ def exchange(
     """The lessons for the source and for the target in round `number`, from what each makes of the pool."""
     count, known = round_size(settings.share, len(opinions[0]), number), [example.label for example in labelled]
 
-    def lessons(teacher: Sequence[Prediction], towards_source: bool) -> list[Example]:
+    def lessons(teacher: Sequence[Prediction], student: Sequence[Prediction], towards_source: bool) -> list[Example]:
+        if settings.joint_labels:
+            teacher = list(map(_with_mean_chances, teacher, student))
         chosen = most_confident_by_label(teacher, count, known) if settings.balanced else most_confident(teacher, count)
         examples = []
         for prediction in chosen:
             alignment, attention = alignments[prediction.document], None
             if with_attention:
                 attention = project(prediction.attention, alignment.reversed() if towards_source else alignment)
-            examples.append(Example(prediction.document, prediction.label, attention=attention))
+            chances = prediction.probabilities if settings.soft_labels else None
+            examples.append(Example(prediction.document, prediction.label, attention=attention, chances=chances))
         return examples
 
     source, target = opinions
-    return [lessons(target, towards_source=True), lessons(source, towards_source=False)]
+    return [lessons(target, source, towards_source=True), lessons(source, target, towards_source=False)]
 
 
 def disagreement(opinions: Sequence[Sequence[Prediction]]) -> float:
     """The share of the documents to which the two views give different labels."""
     return sum(left.label != right.label for left, right in zip(*opinions, strict=True)) / len(opinions[0])
+
+
+def _with_mean_chances(prediction: Prediction, other: Prediction) -> Prediction:
+    mean = {label: (chance + other.probabilities[label]) / 2 for label, chance in prediction.probabilities.items()}
+    return replace(prediction, probabilities=mean)

@@ -2,27 +2,46 @@
 
 import copy
 import math
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import safetensors.torch
 import torch
+from scipy.special import log_softmax, softmax
 from torch import Tensor
 
 from ratcot.core.arrays import Floats, segments
 from ratcot.core.errors import RatcotError
 from ratcot.core.learning import Attention, EncodedText, Example, Prediction
 from ratcot.core.presets import FitSettings, NetworkName
+from ratcot.metrics.calibration import best_offsets, best_sharpness
 from ratcot.metrics.labels import macro_f1
-from ratcot.neural.han import NETWORKS, Batch, agreement_loss
-from ratcot.neural.ragged import Segments
+from ratcot.neural.batches import Batch
+from ratcot.neural.devices import BatchLimit
+from ratcot.neural.evidence import EvidenceHan
+from ratcot.neural.han import RecurrentHan
+from ratcot.neural.losses import Loss, label_weights
 from ratcot.neural.seeding import seeded
 
 VectorSource = Callable[[str], EncodedText]  # by a document's id
-_ADAPTING_DOCUMENTS = 64
+NETWORKS: dict[NetworkName, type[RecurrentHan] | type[EvidenceHan]] = {
+    "recurrent": RecurrentHan,
+    "evidence": EvidenceHan,
+}
+_ADAPTING_DOCUMENTS = 500
+_CALIBRATING_DOCUMENTS = 2000
+_EVEN = 1.2  # labels whose counts differ by less need no offsets
+# Words times features that reach the device at once. On a CPU, more would leave its cache.
+_CPU_NUMBERS, _GPU_NUMBERS = 2**22, 2**28
+
+
+class _Reading(NamedTuple):
+    logits: Floats  # [documents, labels] in double precision, so that very confident documents can still be ranked
+    first_look: Floats  # the same, before any second look
+    attentions: list[Attention]
 
 
 class HanLearner:
@@ -37,32 +56,30 @@ class HanLearner:
         seed: int,
     ) -> None:
         self._vectors, self._labels, self._fit, self._device = vectors, tuple(labels), fit, device
-        self._seed, self._fits = seed, 0
+        self._seed, self._fits, self._sharpness = seed, 0, 1.0
+        self._limit = BatchLimit(max(10_000, (_CPU_NUMBERS if device.type == "cpu" else _GPU_NUMBERS) // features))
         with seeded(seed):
-            self._network = NETWORKS[network](features, len(labels)).to(device)
+            self._network = NETWORKS[network](features, len(labels), fit).to(device)
 
     def fit(self, examples: Sequence[Example], validation: Sequence[Example], report: Callable[[float], None]) -> None:
         fit, network = self._fit, self._network
         if not self._fits:
-            sample = examples[:: math.ceil(len(examples) / _ADAPTING_DOCUMENTS)]
-            network.adapt(self._batch([example.document for example in sample]))
+            network.adapt(self._vectors(example.document) for example in _spaced(examples, _ADAPTING_DOCUMENTS))
         self._fits += 1
-        optimizer = torch.optim.Adam(network.parameters(), fit.learning_rate, weight_decay=fit.weight_decay)
-        class_weights = self._class_weights(examples)
+        optimizers, weights = network.optimizers(len(examples)), label_weights(examples, fit)
+        rates = [(group, group["lr"]) for optimizer in optimizers for group in optimizer.param_groups]
         batches = math.ceil(len(examples) / fit.batch_size)
         epochs = max(fit.epochs, math.ceil(fit.least_steps / batches))
         random = np.random.default_rng([self._seed, self._fits])
         best, best_epoch, best_state = (-math.inf, -math.inf), 0, None
         for epoch in range(epochs):
-            order = random.permutation(len(examples))
-            for number in range(batches):
+            for number, chosen in enumerate(np.array_split(random.permutation(len(examples)), batches)):
                 share = (epoch + number / batches) / epochs
-                if not fit.patience:
-                    optimizer.param_groups[0]["lr"] = fit.learning_rate * (1 - share)
-                optimizer.zero_grad()
-                batch = [examples[index] for index in order[number * fit.batch_size :][: fit.batch_size]]
-                self._loss(batch, class_weights).backward()
-                optimizer.step()
+                for group, rate in rates:
+                    group["lr"] = rate if fit.patience else rate * (1 - share)
+                self._limit.attempt(partial(self._find_gradient, [examples[index] for index in chosen], weights))
+                for optimizer in optimizers:
+                    optimizer.step()
                 report(share)
             if fit.patience:
                 score = self._validate(validation)
@@ -72,24 +89,16 @@ class HanLearner:
                     break
         if best_state is not None:
             network.load_state_dict(best_state)
+        if fit.calibrate:
+            self._calibrate(examples, _spaced(validation, _CALIBRATING_DOCUMENTS))
 
-    @torch.no_grad()
     def predict(self, documents: Sequence[str]) -> list[Prediction]:
-        predictions = []
-        for first in range(0, len(documents), self._fit.batch_size):
-            ids = documents[first : first + self._fit.batch_size]
-            batch = self._batch(ids)
-            output = self._network(batch)
-            lengths = segments(batch.sentences.lengths, batch.documents.lengths)
-            sentences = segments(output.sentence_attention.cpu().numpy(), batch.documents.lengths)
-            words = segments(output.word_attention.cpu().numpy(), np.array([part.sum() for part in lengths]))
-            # In double precision, so that very confident documents can still be ranked.
-            chances = output.logits.cpu().double().softmax(dim=1).tolist()
-            predictions += [
-                Prediction(identifier, dict(zip(self._labels, row, strict=True)), Attention(*attention))
-                for identifier, row, *attention in zip(ids, chances, sentences, words, lengths, strict=True)
-            ]
-        return predictions
+        logits, _, attentions = self._read(documents)
+        chances = softmax(self._sharpness * logits, axis=1).tolist()
+        return [
+            Prediction(identifier, dict(zip(self._labels, row, strict=True)), attention)
+            for identifier, row, attention in zip(documents, chances, attentions, strict=True)
+        ]
 
     def copy(self) -> Self:
         twin = copy.copy(self)
@@ -98,19 +107,16 @@ class HanLearner:
 
     def to_bytes(self) -> bytes:
         """As safetensors. A learner that is given them goes on exactly as this one would."""
-        return safetensors.torch.save(self._state() | {"fits": torch.tensor(self._fits)})
+        own = {"fits": torch.tensor(self._fits), "sharpness": torch.tensor(self._sharpness, dtype=torch.float64)}
+        return safetensors.torch.save(self._state() | own)
 
     def load_bytes(self, saved: bytes) -> None:
         try:
             state = safetensors.torch.load(saved)
-            self._fits = int(state.pop("fits"))
+            self._fits, self._sharpness = int(state.pop("fits")), float(state.pop("sharpness"))
             self._network.load_state_dict(state)
         except (KeyError, RuntimeError, safetensors.SafetensorError) as error:
             raise RatcotError("A saved network is damaged, or for other labels. Train again.") from error
-
-    def save(self, path: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(self.to_bytes())
 
     def load(self, path: Path) -> None:
         try:
@@ -121,48 +127,57 @@ class HanLearner:
     def _state(self) -> dict[str, Tensor]:
         return {name: value.to("cpu", copy=True) for name, value in self._network.state_dict().items()}
 
-    def _tensor(self, values: Sequence[Floats]) -> Tensor:
-        return torch.from_numpy(np.concatenate(values)).to(self._device, torch.float32)
+    def _parts(self, documents: Sequence[str], words: int) -> Iterator[tuple[slice, Batch]]:
+        """The documents in order, in parts of about that many words."""
+        texts, size = [], 0
+        for done, text in enumerate(map(self._vectors, documents), start=1):
+            texts.append(text)
+            size += len(text.vectors)
+            if size >= words or done == len(documents):
+                yield slice(done - len(texts), done), Batch(texts, self._device)
+                texts, size = [], 0
 
-    def _batch(self, documents: Sequence[str]) -> Batch:
-        texts = list(map(self._vectors, documents))
-        vectors, lengths = [text.vectors for text in texts], [text.sentence_lengths for text in texts]
-        return Batch(
-            self._tensor(vectors),
-            Segments(np.concatenate(lengths), self._device),
-            Segments(np.array([len(sentences) for sentences in lengths]), self._device),
-        )
+    def _find_gradient(self, examples: Sequence[Example], weights: dict[str, float], words: int) -> None:
+        self._network.zero_grad()
+        loss = Loss(examples, weights, self._fit)
+        for part, batch in self._parts([example.document for example in examples], words):
+            known = batch.floats([self._chances(examples[part])])
+            loss.of_part(examples[part], batch, known, self._network(batch, known)).backward()
 
-    def _class_weights(self, examples: Sequence[Example]) -> dict[str, float]:
-        counts = Counter(example.label for example in examples)
-        even = len(examples) / len(counts)
-        return {label: even / count if self._fit.balance_classes else 1.0 for label, count in counts.items()}
+    def _chances(self, examples: Sequence[Example]) -> Floats:
+        """[examples, labels]"""
+        return np.array([[(e.chances or {e.label: 1.0}).get(label, 0.0) for label in self._labels] for e in examples])
 
-    def _loss(self, examples: Sequence[Example], class_weights: dict[str, float]) -> Tensor:
-        """L = L_task + γ L_sent + β L_doc"""
-        batch = self._batch([example.document for example in examples])
-        output = self._network(batch)
-        labels = torch.tensor([self._labels.index(example.label) for example in examples], device=self._device)
-        weights = self._tensor([np.array([e.weight * class_weights[e.label] for e in examples], np.float32)])
-        loss = (weights * torch.nn.functional.cross_entropy(output.logits, labels, reduction="none")).mean()
-        if not any(example.attention for example in examples):
-            return loss
-        targets = [
-            example.attention or Attention(np.zeros(len(lengths)), np.zeros(lengths.sum()), lengths)
-            for example, lengths in zip(
-                examples, segments(batch.sentences.lengths, batch.documents.lengths), strict=True
-            )
-        ]
-        words = self._tensor([target.words.astype(np.float32) for target in targets])
-        sentences = self._tensor([target.sentences.astype(np.float32) for target in targets])
-        word_loss = agreement_loss(output.word_attention, words, batch.sentences)
-        sentence_loss = agreement_loss(output.sentence_attention, sentences, batch.documents)
-        return loss + self._fit.word_agreement_weight * word_loss + self._fit.sentence_agreement_weight * sentence_loss
+    def _read(self, documents: Sequence[str]) -> _Reading:
+        @torch.no_grad()
+        def read(words: int) -> _Reading:
+            logits, first_look = np.empty((2, len(documents), len(self._labels)))
+            attentions: list[Attention] = []
+            for part, batch in self._parts(documents, words):
+                output, lengths = self._network(batch), [text.sentence_lengths for text in batch.texts]
+                logits[part], first_look[part] = output.logits.cpu().numpy(), output.heads.sum(dim=1).cpu().numpy()
+                of_sentences = segments(output.sentence_attention.cpu().numpy(), batch.documents.lengths)
+                of_words = segments(output.word_attention.cpu().numpy(), np.array(list(map(np.sum, lengths))))
+                attentions += map(Attention, of_sentences, of_words, lengths)
+            return _Reading(logits, first_look, attentions)
+
+        return self._limit.attempt(read)
 
     def _validate(self, validation: Sequence[Example]) -> tuple[float, float]:
         """Macro F1, and the log-likelihood to break its ties."""
-        predictions = self.predict([example.document for example in validation])
-        truth = [example.label for example in validation]
-        chances = [prediction.probabilities[label] for prediction, label in zip(predictions, truth, strict=True)]
-        likelihood = float(np.log(np.maximum(chances, 1e-12)).mean())
-        return macro_f1(truth, [prediction.label for prediction in predictions]), likelihood
+        logits = self._read([example.document for example in validation]).logits
+        answers = [self._labels[index] for index in logits.argmax(axis=1)]
+        likelihood = float((self._chances(validation) * log_softmax(logits, axis=1)).sum())
+        return macro_f1([example.label for example in validation], answers), likelihood
+
+    def _calibrate(self, examples: Sequence[Example], validation: Sequence[Example]) -> None:
+        documents, truth = [example.document for example in validation], self._chances(validation)
+        counts = 1 + np.array([sum(example.label == label for example in examples) for label in self._labels])
+        if counts.max() > _EVEN * counts.min():
+            offsets = best_offsets(self._read(documents).first_look, truth, counts / counts.sum())
+            self._network.shift(torch.from_numpy(offsets).float().to(self._device))
+        self._sharpness = best_sharpness(self._read(documents).logits, truth)
+
+
+def _spaced(examples: Sequence[Example], most: int) -> Sequence[Example]:
+    return examples[:: math.ceil(len(examples) / most)]

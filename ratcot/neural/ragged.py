@@ -13,7 +13,7 @@ class Segments:
     def __init__(self, lengths: Ints, device: torch.device) -> None:
         self.lengths = lengths  # [segments], each at least 1
         self._owners = torch.from_numpy(owners(lengths)).to(device)  # [rows]
-        self._sizes = torch.from_numpy(lengths.astype(np.float32)).to(device)
+        self.sizes = torch.from_numpy(lengths.astype(np.float32)).to(device)
 
     def sum(self, rows: Tensor) -> Tensor:
         """[rows, ...] to [segments, ...]"""
@@ -21,10 +21,10 @@ class Segments:
 
     def mean(self, values: Tensor) -> Tensor:
         """[rows] to [segments]"""
-        return self.sum(values) / self._sizes
+        return self.sum(values) / self.sizes
 
     def spread(self, values: Tensor) -> Tensor:
-        """[segments] to [rows]"""
+        """[segments, ...] to [rows, ...]"""
         return values.index_select(0, self._owners)
 
     def softmax(self, scores: Tensor) -> Tensor:

@@ -35,7 +35,13 @@ class Site:
     """What a task finds where it runs. This one is the job's own machine."""
 
     def __init__(
-        self, device: torch.device, folder: Path, arrays: ArrayCache, slot: Slot, notice: Callable[[str], None], report: Callable[[float], None]
+        self,
+        device: torch.device,
+        folder: Path,
+        arrays: ArrayCache,
+        slot: Slot,
+        notice: Callable[[str], None],
+        report: Callable[[float], None],
     ) -> None:
         self.device, self.folder, self.arrays, self.slot = device, folder, arrays, slot
         self.notice = notice  # gets what the researcher should read

@@ -31,7 +31,7 @@ def test_the_whole_path_runs_without_a_server(tmp_path):
     options = "--labels-from consensus --labelled 0.7 --seeds 1 --rounds 1 --device cpu --translator google-t5/t5-small"
     trained = ratcot_process("train", "s", *options.split())
     assert "Device: CPU" in trained.stderr and "Translating" in trained.stderr
-    assert re.search(r"rationalized +fr +1 +\d+\.\d", trained.stdout)
+    assert re.search(r"French +\| rationalized +\| 1 +\| \d+\.\d", trained.stdout)
     assert [job["state"] for job in rows_of("jobs", "s")] == ["done", "done"]
     assert ratcot("export", "s", "documents", "-o", tmp_path / "out.jsonl").stdout == ""
     first, second = map(json.loads, (tmp_path / "out.jsonl").read_text("utf-8").splitlines()[:2])

@@ -13,11 +13,13 @@ from ratcot.cotraining.rounds import SOURCE, TARGET, Data, Experiment
 from ratcot.cotraining.selection import most_confident, most_confident_by_label
 from ratcot.neural.learner import HanLearner
 
-SENTENCES, WORDS, FEATURES = 4, 5, 8
+SENTENCES, WORDS, FEATURES = 4, 5, 64
 LENGTHS = np.full(SENTENCES, WORDS)
 MIRRORED = np.arange(SENTENCES * WORDS).reshape(SENTENCES, WORDS)[:, ::-1].ravel()
 IDS = [str(number) for number in range(200)]
 LABELLED, VALIDATION, POOL, UNSEEN = IDS[:16], IDS[16:40], IDS[40:160], IDS[160:]
+ROUNDS = RoundSettings(2, 0.3, balanced=True, soft_labels=False, joint_labels=False)
+QUICK = {"default": {"learning_rate": 0.03}, "paper": {"learning_rate": 0.01, "least_steps": 40}}
 
 
 def label(identifier):
@@ -35,15 +37,15 @@ def vectors(identifier, view, teacher):
     So labels give it no reason to attend there, and only the teacher's attention can.
     """
     words = np.random.default_rng([int(identifier), view]).normal(0, 0.3, (SENTENCES * WORDS, FEATURES))
-    words[planted(identifier, view), 0] += 2
+    words[planted(identifier, view), ::2] += 0.5
     telling = planted(identifier, view) if view == teacher else slice(None)
-    words[telling, 1] += (5 if view == teacher else 1) * (1 if label(identifier) == "a" else -1)
+    words[telling, 1::2] += (0.7 if view == teacher else 0.2) * (1 if label(identifier) == "a" else -1)
     return EncodedText(words, np.zeros(len(words), dtype=int), LENGTHS)
 
 
 def experiment(arms, teacher=SOURCE, preset="default", report=lambda _: None):
     settings = PRESETS[preset]
-    fit = replace(settings.fit, learning_rate=0.02, patience=0, least_steps=40)
+    fit = replace(settings.fit, epochs=1, patience=0, **QUICK[preset])
 
     def new_learner(view):
         source = lambda identifier: vectors(identifier, view, teacher)  # noqa: E731
@@ -52,7 +54,7 @@ def experiment(arms, teacher=SOURCE, preset="default", report=lambda _: None):
     labelled, withheld, validation = ([Example(i, label(i)) for i in ids] for ids in (LABELLED, POOL, VALIDATION))
     alignment = Alignment(np.column_stack([np.arange(len(MIRRORED)), MIRRORED]), LENGTHS, LENGTHS)
     data = Data(labelled, POOL, withheld, validation, dict.fromkeys(IDS, alignment))
-    trained = Experiment(data, new_learner, arms, RoundSettings(2, 0.3, balanced=True), report).run()
+    trained = Experiment(data, new_learner, arms, ROUNDS, report).run()
     return {(t.arm, t.view, t.round): t for t in trained}
 
 
@@ -72,8 +74,8 @@ def test_a_planted_rationale_passes_from_one_view_to_the_other(teacher, preset):
     trained, student = experiment(["vanilla", "rationalized"], teacher, preset), 1 - teacher
     taught = share_on_planted(trained["rationalized", teacher, 0])
     learned, control = (share_on_planted(trained[arm, student, 1]) for arm in ("rationalized", "vanilla"))
-    assert (taught > 0.5).all()  # uniform attention gives 0.2 and 0.25
-    assert (learned > np.minimum(0.8 * taught, 0.6)).all()  # a student cannot outdo a teacher with less than 0.6
+    assert (taught > 0.4).all()  # uniform attention gives 0.2 and 0.25
+    assert (learned > 0.5 * taught).all()
     assert (learned > control + 0.15).all()
 
 

@@ -105,30 +105,45 @@ def test_martas_networks_agree(gpu, published):
     assert published(gpu) == pytest.approx(published(CPU), abs=0.05)
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_the_attention_networks_agree_and_move_between_devices(gpu, preset):
+EXAMPLES = [
+    Example(str(n), "abb"[n % 3], attention=Attention(np.eye(size)[0], np.tile([1.0, 0, 0], size), np.full(size, 3)))
+    for n, size in enumerate(LENGTHS)
+]
+
+
+def learner(preset, device, pairs=False):
     def text(name):
         vectors = np.tile(VECTORS[int(name)], (3, 1))
         return EncodedText(vectors, np.arange(len(vectors)) % 7, np.full(LENGTHS[int(name)], 3))
 
-    def learner(device):
-        fit = replace(PRESETS[preset].fit, epochs=3, least_steps=1)
-        return HanLearner(text, 16, "ab", PRESETS[preset].network, fit, device, 0)
+    fit = replace(PRESETS[preset].fit, epochs=3, least_steps=1, compare_sentences=pairs)
+    return HanLearner(text, 16, "ab", PRESETS[preset].network, fit, device, 0)
 
-    def answers(network):
-        found = network.predict([example.document for example in examples])
-        return np.concatenate([[p.probabilities["a"], *p.attention.sentences, *p.attention.words] for p in found])
 
-    examples = [
-        Example(str(n), "ab"[n % 2], attention=Attention(np.eye(size)[0], np.tile([1.0, 0, 0], size), np.full(size, 3)))
-        for n, size in enumerate(LENGTHS)
-    ]
-    here, there, moved = learner(CPU), learner(gpu), learner(CPU)
-    for network in (here, there):
-        network.fit(examples, examples[:6], lambda _: None)
+def fitted(network):
+    network.fit(EXAMPLES, EXAMPLES[:6], lambda _: None)
+    return network
+
+
+def answers(network):
+    found = network.predict([example.document for example in EXAMPLES])
+    return np.concatenate([[p.probabilities["a"], *p.attention.sentences, *p.attention.words] for p in found])
+
+
+@pytest.mark.parametrize(("preset", "pairs"), [("default", False), ("default", True), ("paper", False)])
+def test_the_attention_networks_agree_and_move_between_devices(gpu, preset, pairs):
+    here, there = fitted(learner(preset, CPU, pairs)), fitted(learner(preset, gpu, pairs))
+    moved = learner(preset, CPU, pairs)
     moved.load_bytes(there.to_bytes())
     assert np.abs(answers(there.copy()) - answers(here)).mean() < 0.02
     assert np.abs(answers(moved) - answers(there)).mean() < 0.01
+
+
+def test_an_attention_network_learns_the_same_in_smaller_parts_when_memory_runs_out(simulated):
+    expected = answers(fitted(learner("paper", CUDA)))
+    simulated.room = 20_000  # more than the largest of its weights
+    assert np.abs(answers(fitted(learner("paper", CUDA))) - expected).mean() < 0.005
+    assert simulated.shortages
 
 
 @pytest.mark.parametrize("gpu", [pytest.param("real", marks=REAL)], indirect=True)

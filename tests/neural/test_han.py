@@ -8,9 +8,10 @@ from torch import nn
 from ratcot.core.learning import Attention, EncodedText, Example
 from ratcot.core.presets import PRESETS
 from ratcot.core.settings import TrainRequest
+from ratcot.neural.batches import Batch
 from ratcot.neural.gru import BidirectionalGru
-from ratcot.neural.han import NETWORKS, agreement_loss
-from ratcot.neural.learner import HanLearner
+from ratcot.neural.learner import NETWORKS, HanLearner
+from ratcot.neural.losses import Loss, distance
 from ratcot.neural.ragged import Bidirectional, Segments
 
 CPU = torch.device("cpu")
@@ -30,7 +31,7 @@ def learner(preset, seed=0):
 
 def test_the_paper_preset_has_the_papers_parameter_count():
     paper = PRESETS["paper"]
-    network = NETWORKS[paper.network](768 * paper.feature_layers, 2)
+    network = NETWORKS[paper.network](768 * paper.feature_layers, 2, paper.fit)
     assert sum(parameter.numel() for parameter in network.parameters()) == 1_003_402
 
 
@@ -63,36 +64,33 @@ def test_the_ragged_recurrence_equals_torchs_own_on_each_sequence_alone(cell):
     assert torch.allclose(ours(rows, Segments(lengths, CPU)), expected, atol=1e-6)
 
 
-def test_an_attention_loss_is_a_mean_within_and_then_across_what_has_a_target():
+def test_an_attention_loss_is_a_mean_within_each_segment_that_has_a_target():
     attention = torch.tensor([0.5, 0.5, 0.1, 0.2, 0.3, 0.4, 0.9, 0.1], requires_grad=True)
     segments = Segments(np.array([2, 4, 2]), CPU)
-    loss = agreement_loss(attention, torch.tensor([1, 0, 0, 0, 0.5, 0.5, 0, 0]), segments)
-    assert loss.item() == pytest.approx(((0.5 + 0.5) / 2 + (0.1 + 0.2 + 0.2 + 0.1) / 4) / 2)
+    loss = distance(attention, torch.tensor([1, 0, 0, 0, 0.5, 0.5, 0, 0]), segments)
+    assert loss.item() == pytest.approx((0.5 + 0.5) / 2 + (0.1 + 0.2 + 0.2 + 0.1) / 4)
     loss.backward()
-    assert attention.grad.tolist() == [-1 / 4, 1 / 4, 1 / 8, 1 / 8, -1 / 8, -1 / 8, 0, 0]
-    assert agreement_loss(attention, torch.zeros(8), segments).item() == 0
+    assert attention.grad.tolist() == [-1 / 2, 1 / 2, 1 / 4, 1 / 4, -1 / 4, -1 / 4, 0, 0]
+    assert distance(attention, torch.zeros(8), segments).item() == 0
 
 
-def test_the_training_loss_weighs_words_by_gamma_and_sentences_by_beta():
-    network = learner("paper")
-    taught, plain = network.predict(["short", "other"])
+@pytest.mark.parametrize("parts", [[[0, 1]], [[0], [1]]])
+def test_the_training_loss_weighs_words_by_gamma_and_sentences_by_beta_however_the_batch_is_cut(parts):
+    fit = PRESETS["paper"].fit
+    network = NETWORKS["recurrent"](6, 2, fit)
     target = Attention(np.array([1.0, 0.0]), np.array([0.0, 1.0, 0.0]), np.array([2, 1]))
     examples = [Example("short", "yes", attention=target), Example("other", "no", weight=0.5)]
-    task = -(np.log(taught.probabilities["yes"]) + 0.5 * np.log(plain.probabilities["no"])) / 2
+    loss, known, found = Loss(examples, {"yes": 1, "no": 1}, fit), torch.tensor([[0.0, 1], [1, 0]]), 0
+    for part in parts:
+        batch = Batch([vectors(examples[index].document) for index in part], CPU)
+        found += loss.of_part([examples[index] for index in part], batch, known[part], network(batch)).item()
+    whole = network(Batch([vectors("short"), vectors("other")], CPU))
+    chances = whole.logits.log_softmax(dim=1)
     # With two weights that sum to one, the mean distance from (0, 1) is the first weight.
-    expected = task + 5 * taught.attention.words[0] + 25 * taught.attention.sentences[1]
-    assert network._loss(examples, {"yes": 1, "no": 1}).item() == pytest.approx(expected, rel=1e-5)
-
-
-@pytest.mark.parametrize("preset", PRESETS)
-def test_a_training_step_leaves_no_tensor_behind_on_the_cpu(preset):
-    """The meta device computes nothing, but like a GPU it refuses arithmetic with CPU tensors."""
-    settings = PRESETS[preset]
-    network = HanLearner(vectors, 6, ["no", "yes"], settings.network, settings.fit, torch.device("meta"), 0)
-    target = Attention(np.ones(1), np.ones(3) / 3, np.array([3]))
-    loss = network._loss([Example("other", "no", attention=target), Example("short", "yes")], {"no": 1, "yes": 1})
-    loss.backward()
-    assert loss.is_meta
+    expected = (
+        -(chances[0, 1] + 0.5 * chances[1, 0]) / 2 + 5 * whole.word_attention[0] + 25 * whole.sentence_attention[1]
+    )
+    assert found == pytest.approx(expected.item(), rel=1e-5)
 
 
 def test_training_a_copy_leaves_the_original_as_it_was():

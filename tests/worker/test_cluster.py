@@ -41,7 +41,9 @@ class Pool:
             self.address = f"tls://127.0.0.1:{probe.getsockname()[1]}"
 
     def start(self, role, *arguments, path=ROOT):
-        environment = {f"DASK_{name.upper().replace('.', '__').replace('-', '_')}": v for name, v in self.settings.items()}
+        environment = {
+            f"DASK_{name.upper().replace('.', '__').replace('-', '_')}": v for name, v in self.settings.items()
+        }
         # A worker must do without a workspace, so its own cannot be opened.
         environment |= {"PYTHONPATH": str(path), "RATCOT_HOME": os.devnull, "TMPDIR": str(self._folder)}
         command = [sys.executable, "-m", "dask", role, *arguments, "--no-dashboard", "--dashboard-address=127.0.0.1:0"]

@@ -134,7 +134,8 @@ def test_human_rationales_steer_the_attention_of_both_views_when_asked(workspace
 
     reviews = [row | {"rationale_sentences": [len(row["sentences"]) - 1]} for row in rows()]
     taught, plain = (
-        train(workspace, reviews, labelled=1, arms=["partial"], human_rationales=flag, settings={"least_steps": 30}) for flag in (True, False)
+        train(workspace, reviews, labelled=1, arms=["partial"], human_rationales=flag, settings={"least_steps": 30})
+        for flag in (True, False)
     )
     assert (on_last(taught) > on_last(plain) + 0.1).all()
 
