@@ -103,7 +103,8 @@ def job(home: Path, request: Request) -> Seconds:
 
     workspace, seconds, since = Workspace(home), dict.fromkeys(STAGES, 0.0), time.process_time()
     study = get_study(workspace, "study")
-    stage = kind = check_request(workspace, study, request)
+    kind = check_request(workspace, study, request)
+    stage: str = kind
 
     def watch(seen: Job | None) -> None:
         nonlocal stage, since

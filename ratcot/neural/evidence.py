@@ -71,7 +71,7 @@ class EvidenceHan(nn.Module):
     def optimizers(self, examples: int) -> list[torch.optim.Optimizer]:
         """The table has plain descent, since Adam would move a word seen once as far as a frequent one."""
         fit = self._fit
-        groups = [
+        groups: list[dict[str, object]] = [
             {"params": [self.read], "weight_decay": fit.weight_decay / examples},
             {"params": [self.bias, self.place]},
         ]
@@ -130,7 +130,7 @@ class EvidenceHan(nn.Module):
         return self.table.index_select(0, index) * weights[:, None]
 
     def _place_scores(self, batch: Batch) -> Tensor:
-        """At first every word counts equally, or in a pair each sentence. Where and how long it is may come to count."""
+        """At first every word counts equally, or in a pair each sentence. Place and length may come to count."""
         length = batch.sentences.sizes.log()
         place = batch.floats([(np.arange(count) + 0.5) / count - 0.5 for count in batch.documents.lengths])
         learned = torch.stack([place, 4 * place**2, length / 3], dim=1) @ self.place * _FEW_INPUTS_SCALE

@@ -157,7 +157,7 @@ def cancels_and_failures(cluster, workers, tmp_path, encoder):
     with pytest.raises(Cancelled):
         results(cluster, endless, 2, cancel_when_both_run)
     assert set(results(cluster, process_id, 2)) == set(workers)  # each has one thread, so the endless tasks have ended
-    with pytest.raises(RuntimeError, match="ZeroDivisionError.*on the worker") as fault:
+    with pytest.raises(RuntimeError, match=r"ZeroDivisionError.*on the worker") as fault:
         results(cluster, failing)
     assert "in failing" in fault.value.__notes__[0]
     model, absent = find_model(encoder), tmp_path / "absent"
