@@ -4,38 +4,19 @@ python -m benchmarks.models.aligning DATA
 """
 
 import argparse
-import os
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
 import safetensors.torch
 import torch
 
+from benchmarks.models.commands import Result, run
 from benchmarks.models.links import alignment_error, links_in
 from ratcot.core.presets import DEFAULT_ENCODER, PRESETS
 from ratcot.neural.hub import find_model
 
 MBERT = PRESETS["paper"].encoder
-
-
-class Result(NamedTuple):
-    output: str
-    cpu_seconds: float  # from start to exit, with any child processes
-    seconds: float
-
-
-def run(module: str, *arguments: object, output: Path | None = None) -> Result:
-    before, began = os.times(), time.perf_counter()
-    command = [sys.executable, "-c", f"from {module} import main; main()", *map(str, arguments)]
-    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    after, seconds = os.times(), time.perf_counter() - began
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
-    return Result(output.read_text() if output else printed, cpu, seconds)
 
 
 def run_awesome_align(pairs: Path) -> Result:
@@ -47,7 +28,7 @@ def run_awesome_align(pairs: Path) -> Result:
             shutil.copy(source / name, folder)
         torch.save(safetensors.torch.load_file(source / "model.safetensors"), folder / "pytorch_model.bin")
         options = "--model_name_or_path", folder, "--data_file", pairs, "--output_file", folder / "links", "--no_cuda"
-        return run("awesome_align.run_align", *options, output=folder / "links")
+        return run("awesome_align.run_align", *options)._replace(output=(folder / "links").read_text())
 
 
 def main() -> None:

@@ -1,12 +1,11 @@
 """Every released format still opens whole.
 
-Each archive in workspaces/ is a small workspace as that format's release left it, made from demo
-reviews, with `expected.json`: an invitation's secret, and all that the release exported from it.
+Each archive in workspaces/ is a small workspace as `saving.py` left it in that format's release, with
+`expected.json`: an invitation's secret, all that the release exported from it, and what its networks predicted.
 """
 
 import json
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -14,11 +13,13 @@ from ratcot.store.database import FORMAT_VERSION, Workspace
 from ratcot.workspace import access
 from ratcot.workspace.exporting import export_lines
 from ratcot.workspace.studies import get_study
+from tests.commands import rows_of
+from tests.store.saving import SAVED
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_saved_workspace_opens_with_its_data_results_and_links(home, version):
-    with zipfile.ZipFile(Path(__file__).parent / "workspaces" / f"format-{version}.zip") as archive:
+def test_a_saved_workspace_opens_with_its_data_results_links_and_networks(home, version):
+    with zipfile.ZipFile(SAVED / f"format-{version}.zip") as archive:
         archive.extractall(home)
     expected, workspace = json.loads((home / "expected.json").read_text()), Workspace()
     study = get_study(workspace, "saved")
@@ -27,3 +28,6 @@ def test_a_saved_workspace_opens_with_its_data_results_and_links(home, version):
     for what, rows in expected["exports"].items():
         now = [json.loads(line) for line in export_lines(workspace, study, what)]
         assert [{field: new[field] for field in old} for old, new in zip(rows, now, strict=True)] == rows
+    for old, new in zip(expected["predicted"], rows_of("predict", "saved", home / "new.jsonl"), strict=True):
+        for field in ("probabilities", "sentence_attention"):
+            assert new[field] == pytest.approx(old[field], abs=0.05)  # some processors encode in bfloat16

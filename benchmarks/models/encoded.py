@@ -1,0 +1,55 @@
+"""A study of the workspace with the default encoder's features, for training without a run."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from ratcot.core.learning import EncodedText, Example, Learner
+from ratcot.core.presets import DEFAULT_ENCODER, Preset, Value
+from ratcot.core.settings import TrainRequest
+from ratcot.metrics.labels import macro_f1
+from ratcot.neural.hub import find_model
+from ratcot.neural.learner import HanLearner
+from ratcot.store.cache import ArrayCache
+from ratcot.worker.features import Features, Unwatched
+from ratcot.worker.tasks import Here
+from ratcot.workspace.results import documents_in_order
+from ratcot.workspace.studies import Workspace, get_study
+
+CPU = torch.device("cpu")
+
+
+class EncodedStudy:
+    def __init__(self, name: str) -> None:
+        workspace = Workspace()
+        study, cache = get_study(workspace, name), ArrayCache(workspace.cache_folder)
+        self.labels = study.labels
+        self.documents = {document.id: document for document in documents_in_order(workspace, study)}
+        here = Here(CPU, workspace.cache_folder, cache, print)
+        self.features = Features(cache, here, find_model(DEFAULT_ENCODER), 1, CPU, Unwatched())
+        self.features.prepare_pairs(list(self.documents.values()))
+
+    def preset(self, **changes: Value) -> Preset:
+        pairs = all(document.source.sentence_count == 2 for document in self.documents.values())
+        return TrainRequest(settings=changes).resolve(pairs=pairs)
+
+    def learner(self, preset: Preset, seed: int, view: int) -> HanLearner:
+        def text(identifier: str) -> EncodedText:
+            chosen = self.documents[identifier].views()[view]
+            return EncodedText(self.features.word_vectors(chosen), chosen.spellings, chosen.sentence_lengths)
+
+        return HanLearner(text, self.features.width, self.labels, preset.network, preset.fit, CPU, 2 * seed + view)
+
+    def examples(self, identifiers: Sequence[str]) -> list[Example]:
+        """Of those that have a gold label."""
+        return [Example(i, label) for i in identifiers if (label := self.documents[i].label) is not None]
+
+
+def f1_of(learner: Learner, examples: Sequence[Example]) -> float:
+    found = learner.predict([example.document for example in examples])
+    return macro_f1([example.label for example in examples], [prediction.label for prediction in found])
+
+
+def points(shares: Sequence[float]) -> str:
+    return f"{100 * np.mean(shares):.1f} ± {100 * np.std(shares, ddof=1):.1f}"
