@@ -5,7 +5,8 @@ import sys
 import typer
 
 from ratcot.cli import aligning, consensus, data, editing, keeping, people, results, runs, serving, study, work
-from ratcot.core.errors import Cancelled, RatcotError
+from ratcot.core.errors import Cancelled
+from ratcot.core.space import as_refusal
 
 app = typer.Typer(
     help="A workbench for human rationales. Everything is kept in the folder that RATCOT_HOME names.",
@@ -40,9 +41,11 @@ for commands in (runs, aligning, keeping):
 def main() -> None:
     try:
         app()
-    except RatcotError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
     except Cancelled:
         print("The job was cancelled.", file=sys.stderr)
         sys.exit(1)
+    except Exception as error:
+        if (refusal := as_refusal(error)) is None:
+            raise
+        print(f"Error: {refusal}", file=sys.stderr)
+        sys.exit(2)

@@ -1,4 +1,4 @@
-"""Knows a full disk when it sees one, and keeps jobs from filling it."""
+"""Knows a full disk or a busy database when it sees one, and keeps jobs from filling the disk."""
 
 import errno
 import shutil
@@ -21,6 +21,13 @@ class DiskFull(RatcotError):
         )
 
 
+class Busy(RatcotError):
+    def __init__(self) -> None:
+        super().__init__(
+            "Another writer, such as a large import, has held the database for a minute. Try again when it is done."
+        )
+
+
 def is_full(error: BaseException | None) -> bool:
     """Whether a lack of space caused this error, or one behind it."""
     if error is None:
@@ -31,6 +38,15 @@ def is_full(error: BaseException | None) -> bool:
         or getattr(error, "sqlite_errorcode", None) in _SQLITE_CODES
         or is_full(error.__cause__ or error.__context__)
     )
+
+
+def as_refusal(error: BaseException) -> RatcotError | None:
+    """What to tell a person. None for a fault in ratcot."""
+    if isinstance(error, RatcotError):
+        return error
+    if is_full(error):
+        return DiskFull()
+    return Busy() if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY else None
 
 
 def has_room(folder: Path) -> bool:

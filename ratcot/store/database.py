@@ -11,6 +11,7 @@ from filelock import FileLock
 from sqlite_utils import Database
 
 from ratcot.core.errors import RatcotError
+from ratcot.core.space import is_full
 from ratcot.store import backups, layout, locks
 from ratcot.store.migrations import migrations
 
@@ -41,6 +42,11 @@ class Workspace:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._open()
         except (OSError, sqlite3.DatabaseError) as error:
+            if is_full(error):  # `ratcot disk` cannot open it either
+                raise RatcotError(
+                    f"The workspace {self.folder} cannot be opened, because its disk is full. Nothing is lost. "
+                    f"Free some space, for example by deleting the folder {self.folder / layout.CACHE}."
+                ) from error
             raise RatcotError(
                 f"The workspace {self.folder} cannot be opened ({error}). "
                 "Set RATCOT_HOME to a workspace, or to an empty folder that you can write to. "

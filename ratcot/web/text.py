@@ -7,7 +7,7 @@ from typing import Literal
 
 import streamlit as st
 
-from ratcot.core.errors import RatcotError
+from ratcot.core.space import as_refusal
 
 _COLOURS = {"error": "213, 94, 0", "success": "0, 158, 115", "info": "35, 119, 189"}
 
@@ -30,8 +30,10 @@ def note(text: str) -> None:
 
 @contextmanager
 def refusals_shown() -> Iterator[None]:
-    """Bad input ends the block with its message, and the rest of the page goes on."""
+    """Bad input or a full disk ends the block with its message, and the rest of the page goes on."""
     try:
         yield
-    except RatcotError as error:
-        message("error", str(error))
+    except Exception as error:
+        if (refusal := as_refusal(error)) is None:
+            raise
+        message("error", str(refusal))

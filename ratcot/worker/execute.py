@@ -7,7 +7,7 @@ from dataclasses import replace
 from ratcot.core.errors import Cancelled, RatcotError
 from ratcot.core.jobs import EvaluateRequest, Job, JobState, TranslateRequest
 from ratcot.core.settings import InferRequest, TrainRequest
-from ratcot.core.space import DiskFull, is_full
+from ratcot.core.space import DiskFull, as_refusal, is_full
 from ratcot.store import jobs
 from ratcot.store.cache import NotCached
 from ratcot.store.database import Workspace
@@ -40,8 +40,8 @@ def execute(
         if is_full(error):
             _end(workspace, key, "failed", str(DiskFull()))
             raise DiskFull from error
-        if isinstance(error, RatcotError):
-            _end(workspace, key, "failed", str(error))
+        if refusal := as_refusal(error):
+            _end(workspace, key, "failed", str(refusal))
         else:
             jobs.log(workspace, key, traceback.format_exc())
             _end(workspace, key, "failed", f"An unexpected fault stopped it: {error!r:.300}")

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from ratcot.store import database
 from ratcot.workspace.exporting import export_bytes
 from tests.commands import ratcot, ratcot_process, rows_of
 from tests.samples import ROOT, review_rows, with_votes, write_rows
@@ -94,3 +95,22 @@ def test_the_package_the_help_and_the_web_process_start_light(code, absent):
     printed = subprocess.check_output([sys.executable, "-c", f"{at_the_end}; {code}", "--help"], cwd=ROOT, text=True)
     loaded = set(printed.splitlines()[-1].split())
     assert "ratcot" in loaded and not absent & loaded and ("Usage" in printed) == ("main()" in code)
+
+
+def test_a_full_disk_and_a_busy_database_get_a_message(workspace, study, monkeypatch):
+    real = database.connect
+
+    def refusal(pragma, *command):
+        def connect(*arguments):
+            db = real(*arguments)
+            db.execute(f"PRAGMA {pragma}")
+            return db
+
+        monkeypatch.setattr(database, "connect", connect)
+        result = ratcot(*command)
+        assert result.returncode == 2
+        return result.stderr
+
+    assert "`ratcot disk`" in refusal("max_page_count = 1", "study", "reviews", "--consent", "I agree. " * 1000)
+    with workspace.writing():
+        assert "Try again when it is done" in refusal("busy_timeout = 0", "invite", "reviews", "--name", "a")

@@ -1,3 +1,4 @@
+import resource
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -28,3 +29,15 @@ def test_a_file_that_is_no_database_is_refused_and_left_alone(home):
     with pytest.raises(RatcotError, match="cannot be opened"):
         Workspace()
     assert (home / "ratcot.db").read_text() == "someone's notes " * 20
+
+
+def test_a_workspace_that_a_full_disk_keeps_shut_says_what_to_free(home):
+    Workspace().close()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))  # no file can grow
+    try:
+        with pytest.raises(RatcotError) as refused:
+            Workspace()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "disk is full" in str(refused.value) and str(home / "cache") in str(refused.value)
