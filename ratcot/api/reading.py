@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,7 +50,7 @@ def read(
         raise RatcotError("There is no path to read. Give one or more, each as an argument of its own.")
     files = [Path(path).expanduser() for path in paths]
     options = Options(file_format=format_named(format, FORMATS), columns=tuple((columns or {}).items()))
-    with _scratch_workspace() as workspace:
+    with tempfile.TemporaryDirectory(prefix="ratcot-") as folder, closing(Workspace(Path(folder))) as workspace:
         try:
             report = import_files(workspace, _STUDY, files, language=language, options=options)
         except RatcotError:
@@ -85,13 +85,3 @@ def as_file(documents: pd.DataFrame) -> Iterator[Path]:
                 f"The frame cannot be read ({error}). Give each column a name of its own, and text, numbers or lists."
             ) from error
         yield path
-
-
-@contextmanager
-def _scratch_workspace() -> Iterator[Workspace]:
-    with tempfile.TemporaryDirectory(prefix="ratcot-") as folder:
-        workspace = Workspace(Path(folder))
-        try:
-            yield workspace
-        finally:
-            workspace.db.close()

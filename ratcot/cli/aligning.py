@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, cast
 
 from rich.console import Console
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from ratcot.cli.arguments import MODEL_HELP, Device
 from ratcot.cli.output import write_output
@@ -17,12 +17,10 @@ from ratcot.core.presets import DEFAULT_ENCODER
 from ratcot.formats.parallel import Line, in_chunks, read_lines
 from ratcot.workspace.import_report import counted
 
-app = Typer()
 _CHUNK_WORDS = 25_000
 _FAULTS_NAMED = 10
 
 
-@app.command()
 def align(
     path: Annotated[Path, Argument(metavar="PATH", help="Lines of 'source ||| target', or - for standard input.")],
     encoder: Annotated[str, Option(metavar="MODEL", help=MODEL_HELP)] = DEFAULT_ENCODER,

@@ -5,16 +5,12 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 from ratcot.cli.editing import Yes, confirm
 from ratcot.workspace import backups, storage
 
-app = typer.Typer()
 
-
-@app.command()
 def backup(
     path: Annotated[Path, Argument(metavar="PATH", help="The file to write, or a folder for one with a dated name.")],
     replace: Annotated[bool, Option("--replace", help="Overwrite the file if it exists.")] = False,
@@ -23,7 +19,6 @@ def backup(
     print(backups.back_up(backups.existing_workspace(), path, replace=replace))
 
 
-@app.command()
 def restore(
     path: Annotated[Path, Argument(metavar="PATH", help="A file that `ratcot backup` made.")],
     replace: Annotated[bool, Option("--replace", help="Replace a workspace that holds data.")] = False,
@@ -35,7 +30,6 @@ def restore(
         print(f"The workspace that was there is kept in {kept}.", file=sys.stderr)
 
 
-@app.command()
 def disk(
     clear: Annotated[
         str | None, Option(metavar="PART", help=f"First clear one of {', '.join(storage.CLEARABLE)}.")

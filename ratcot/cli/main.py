@@ -27,15 +27,18 @@ app.command("infer")(consensus.infer)
 app.command("methods")(consensus.methods)
 app.command("settle")(consensus.settle)
 app.command("train")(work.train)
+app.command("runs")(runs.runs)
 app.command("evaluate")(results.evaluate)
 app.command("report")(results.report)
 app.command("predict")(results.predict)
+app.command("align")(aligning.align)
 app.command("jobs")(work.jobs)
 app.command("export")(data.export)
 app.command("relabel")(editing.relabel)
 app.command("delete")(editing.delete)
-for commands in (runs, aligning, keeping):
-    app.add_typer(commands.app)
+app.command("backup")(keeping.backup)
+app.command("restore")(keeping.restore)
+app.command("disk")(keeping.disk)
 
 
 def main() -> None:

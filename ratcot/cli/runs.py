@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-import typer
 from tabulate import tabulate
 from typer import Argument, Option
 
@@ -20,10 +19,7 @@ from ratcot.workspace import results, run_tables
 from ratcot.workspace.runs import delete_runs, deletion_warning, get_run, rename_run
 from ratcot.workspace.studies import Workspace, get_study
 
-app = typer.Typer()
 
-
-@app.command()
 def runs(
     name: StudyName,
     numbers: Annotated[list[int] | None, Argument(metavar="N", help="Runs' numbers. All if left out.")] = None,

@@ -88,7 +88,7 @@ def _erase(context: JobContext, run: Run, checkpoints: Sequence[Checkpoint], cut
             words += sum(len(item.prediction.attention.words) for item in todo)
         if shard and (words >= _SHARD_WORDS or number == len(tested)):
             erased = erase(models, shard, cut)
-            with workspace.writing():
+            with context.saving():
                 for document, answers in erased.items():
                     evaluations.add_erased(workspace, study, run.key, document, cut, answers)
             shard, words = [], 0

@@ -96,9 +96,9 @@ class Features:
         ((_, (self.identity, self.width)),) = executor.run(1, lambda _: self._encoding.describe, progress.reach)
         self._keys: dict[View, str] = {}
 
-    def prepare_sources(self, documents: Sequence[Document]) -> None:
-        """Encode the source views that the cache lacks."""
-        self._prepare([Document(document.id, document.source) for document in documents], "Encoding", lambda: None)
+    def prepare_sources(self, documents: Sequence[Document], saved: Callable[[], None]) -> None:
+        """Encode the source views that the cache lacks. `saved` follows each shard."""
+        self._prepare([Document(document.id, document.source) for document in documents], "Encoding", saved)
 
     def prepare_pairs(self, documents: Sequence[Document], saved: Callable[[], None] = lambda: None) -> None:
         """Encode and align both views of the translated documents that the cache lacks. `saved` follows each shard."""
@@ -156,7 +156,11 @@ class Features:
 
 
 def source_features(
-    workspace: Workspace, documents: Sequence[Document], request: InferRequest, progress: Progress
+    workspace: Workspace,
+    documents: Sequence[Document],
+    request: InferRequest,
+    progress: Progress,
+    saved: Callable[[], None] = lambda: None,
 ) -> Features:
     """What inference reads, with these documents encoded."""
     device = choose_device(request.device)
@@ -164,5 +168,5 @@ def source_features(
     cache = ArrayCache(workspace.cache_folder)
     executor = Here(device, workspace.cache_folder, cache, progress.notice)
     features = Features(cache, executor, find_model(request.encoder), 1, device, progress)
-    features.prepare_sources(documents)
+    features.prepare_sources(documents, saved)
     return features

@@ -1,5 +1,6 @@
 """The job that infers a consensus from the annotations, and the retraining behind a live consensus."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from ratcot.core.progress import Progress
@@ -28,7 +29,7 @@ def run(context: JobContext, request: InferRequest) -> None:
         progress.notice(f"Fewer than {LEAST_DOCUMENTS} documents are annotated, so marta leaves the text out.")
     elif request.method in TEXT_METHODS:
         progress.device(describe_device(device))
-        networks, encoder = _networks(workspace, study, seen, request, progress)
+        networks, encoder = _networks(workspace, study, seen, request, progress, context.advanced)
 
     def keep(reading: Reading) -> None:
         readings.save(workspace, study, reading, seen.votes, request, str(encoder), seen.last_change)
@@ -55,9 +56,14 @@ def read_again(workspace: Workspace, name: str) -> None:
 
 
 def _networks(
-    workspace: Workspace, study: Study, seen: Snapshot, request: InferRequest, progress: Progress
+    workspace: Workspace,
+    study: Study,
+    seen: Snapshot,
+    request: InferRequest,
+    progress: Progress,
+    saved: Callable[[], None] = lambda: None,
 ) -> tuple[Networks, str]:
     """With the encoder's name and revision."""
     texts = list(documents.in_order(workspace, study, limit=len(seen.votes.documents)))
-    features = source_features(workspace, texts, request, progress)
+    features = source_features(workspace, texts, request, progress, saved)
     return features.networks(texts, len(study.labels)), str(features.model)

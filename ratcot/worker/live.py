@@ -15,7 +15,7 @@ from ratcot.core.errors import RatcotError
 from ratcot.core.study import Study
 from ratcot.crowd.marta import LEAST_DOCUMENTS
 from ratcot.crowd.votes import Votes
-from ratcot.store import annotations, consensus, jobs, readings, studies
+from ratcot.store import annotations, consensus, jobs, layout, readings, studies
 from ratcot.store.database import Workspace
 from ratcot.store.readings import ReadingRecord
 from ratcot.workspace.processes import start_worker
@@ -26,6 +26,7 @@ _REST = 2  # after a refresh, a study waits this many times as long as it took
 _RETRAIN_GROWTH = 0.2
 _RETRAIN_SECONDS = 20
 _RETRY_SECONDS = 600
+_FAULT_SECONDS = 30
 
 
 @dataclass
@@ -61,7 +62,7 @@ class Refresher:
                 self._look_at(study, watch)
             except Exception:  # one study's fault must not stop the others, or the jobs
                 traceback.print_exc()
-                watch.not_before = time.monotonic() + 30
+                watch.not_before = time.monotonic() + _FAULT_SECONDS
 
     def _look_at(self, study: Study, watch: _Watch) -> None:
         workspace, began = self._workspace, time.monotonic()
@@ -84,7 +85,7 @@ class Refresher:
         if not watch.wants_training or self._training or began < watch.train_after:
             return
         if not any(job.active and job.kind == "infer" for job in jobs.newest_first(workspace, study)):
-            with (workspace.folder / "retraining.log").open("wb") as log:
+            with (workspace.folder / layout.RETRAINING_LOG).open("wb") as log:
                 self._training = start_worker(workspace, "read", study.name, log=log), watch
 
 
@@ -103,4 +104,8 @@ def is_outgrown(record: ReadingRecord | None, votes: Votes, last_change: int) ->
 def keep_fresh(workspace: Workspace, stopping: threading.Event) -> None:
     refresher = Refresher(workspace)
     while not stopping.wait(_POLL_SECONDS):
-        refresher.look()
+        try:
+            refresher.look()
+        except Exception:  # nothing starts this thread again
+            traceback.print_exc()
+            stopping.wait(_FAULT_SECONDS)

@@ -13,10 +13,8 @@ documents_in_order = documents.in_order
 find_document = documents.find
 newest_inference = consensus.newest
 inferences = consensus.newest_first
-inferred_workers = consensus.workers
 study_runs = runs.newest_first
 run_scores = runs.scores
-run_document_ids = runs.document_ids
 
 
 @dataclass(frozen=True)
