@@ -47,7 +47,9 @@ def measure(study: EncodedStudy, plan: Plan, preset: Preset) -> dict[str, list[f
     for seed, kept in enumerate(plan.labelled):
         pool = [identifier for identifier in parts["train"] if identifier not in kept]
         data = Data(study.examples([i for i in parts["train"] if i in kept]), pool, [], validation, alignments)
-        experiment = Experiment(data, partial(study.learner, preset, seed), ["rationalized"], preset.rounds, lambda _: None)
+        experiment = Experiment(
+            data, partial(study.learner, preset, seed), ["rationalized"], preset.rounds, lambda _: None
+        )
         trained = list(experiment.run())
         for view, name in zip(VIEWS, ("source", "target"), strict=True):
             best = max((t for t in reversed(trained) if t.view == view), key=lambda t: f1_of(t.learner, validation))

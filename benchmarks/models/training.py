@@ -27,7 +27,9 @@ def main() -> None:
     for preset in ("paper", "default"):
         result = run("ratcot.cli.main", "train", options.study, "--preset", preset, *shared)
         seconds.append(result.cpu_seconds)
-        print(f"{result.output}\n{preset}: {seconds[-1] / 60:.1f} CPU-minutes, {result.peak_gigabytes:.2f} GB", flush=True)
+        print(
+            f"{result.output}\n{preset}: {seconds[-1] / 60:.1f} CPU-minutes, {result.peak_gigabytes:.2f} GB", flush=True
+        )
     print(f"The default is {seconds[0] / seconds[1]:.1f} times as fast.")
 
 

@@ -37,7 +37,9 @@ def fill(home):
     invited.work_through()
     command("settle", "saved", rows[0]["id"], "--label", rows[0]["label"], "--rationale", 0)
     command("infer", "saved")
-    command("train", "saved", "--labelled", 0.85, "--arms", "rationalized", "--rounds", 1, "--seeds", 1, "--name", "One")
+    command(
+        "train", "saved", "--labelled", 0.85, "--arms", "rationalized", "--rounds", 1, "--seeds", 1, "--name", "One"
+    )
     command("evaluate", "saved", "--faithfulness", "--language", "en")
     return {
         "link_token": link.strip().rpartition("=")[2],
