@@ -22,6 +22,7 @@ EPOCHS_UNTIL_STOPPED = 12  # with a patience
 BYTES_A_FEATURE = 2
 BYTES_A_PREDICTION, BYTES_A_WEIGHT = 200, 3  # for its row, and for each word, with the database's slack
 BYTES_A_LINK = 8
+BYTES_A_NETWORK = {"evidence": 2e6, "recurrent": 4e6}  # with a few labels, and the paper's features
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,12 @@ class Work:
         return seconds * self.seeds
 
     def result_bytes(self) -> float:
-        """Each arm keeps its attention on every document, and each round on the held-out and taught ones."""
+        """Each arm keeps two networks and their attention on all documents; a round, on the held-out and taught."""
         documents = self.labelled + self.pool + self.held_out
         a_seed = len(self.arms) * documents + sum(self.held_out + taught for taught in self._taught())
         a_pair = 2 * BYTES_A_PREDICTION + self.words * BYTES_A_WEIGHT
-        return self.seeds * a_seed * a_pair + documents * self.words / 2 * BYTES_A_LINK
+        networks = 2 * len(self.arms) * BYTES_A_NETWORK[self.preset.network]
+        return self.seeds * (a_seed * a_pair + networks) + documents * self.words / 2 * BYTES_A_LINK
 
     def _fits(self) -> Iterator[float]:
         """The examples of each time that one seed trains both views."""

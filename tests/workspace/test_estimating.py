@@ -67,6 +67,12 @@ def test_only_what_is_left_counts_and_an_earlier_run_sets_the_pace(trained, stud
     assert estimate_run(*trained, request).encoding > 0
 
 
+def test_the_disk_for_results_counts_the_saved_networks(trained):
+    run = get_run(*trained, 1)
+    saved = sum(file.stat().st_size for file in trained[0].run_folder(run.key).iterdir())
+    assert saved < estimate_run(*trained, TrainRequest(**run.settings["request"])).results < 2 * saved
+
+
 def test_an_estimate_reads_in_round_numbers_and_warns_of_a_full_disk():
     assert str(Estimate(4700, 0, 80, False, 2.74e9, 1e8, int(2e9))) == (
         "This run takes about 80 min (translating 78 min, training 80 s). That is on one CPU core; more cores or a GPU "
@@ -75,4 +81,4 @@ def test_an_estimate_reads_in_round_numbers_and_warns_of_a_full_disk():
 
 
 def test_every_network_has_a_rate():
-    assert set(costs.TRAINING_RATES) == set(SETTINGS["network"].choices)
+    assert set(costs.TRAINING_RATES) == set(costs.BYTES_A_NETWORK) == set(SETTINGS["network"].choices)
