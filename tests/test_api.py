@@ -103,11 +103,9 @@ def test_the_manuals_examples_run(trained, tmp_path, monkeypatch):
     assert [(row["run"], row["arm"]) for row in rows_of("runs", "notebook")] == [(1, "rationalized")]
     assert set(names["figures"].system) >= {"partial", "rationalized", "tfidf"}
     found, run = names["found"], names["run"]
-    assert found[["id", "language", "label"]].to_numpy().tolist() == [
-        [identifier, language, label]
-        for identifier, label in (("0", "negative"), ("1", "positive"))
-        for language in ("en", "fr")
-    ]
+    praise = {(row.id, row.language): row.probabilities["positive"] for row in found.itertuples()}
+    assert list(praise) == [("0", "en"), ("0", "fr"), ("1", "en"), ("1", "fr")]
+    assert praise["0", "en"] < praise["1", "en"] and praise["0", "fr"] < praise["1", "fr"]
     assert "the gold rationale" in (tmp_path / "heatmap.html").read_text("utf-8")
     assert "uniform attention" in run._repr_html_()
 

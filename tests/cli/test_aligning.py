@@ -1,6 +1,7 @@
 import io
 import json
 import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -85,7 +86,7 @@ def test_standard_input_is_answered_before_it_ends(tmp_path, monkeypatch, capsys
 
     monkeypatch.setattr(aligning, "_CHUNK_WORDS", 1)
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Pipe())))
-    aligning.app(["-", "--encoder", str(tmp_path)], standalone_mode=False)
+    aligning.align(Path("-"), str(tmp_path))
     assert answered == [b"", b"0-0\n", b"0-0\n", b"0-0\n"]
 
 

@@ -79,13 +79,13 @@ def test_pseudo_labels_are_those_that_were_taught(trained):
 
 
 def test_runs_are_named_compared_and_deleted(trained):
-    add_run(*trained, epochs=3)
+    add_run(*trained, epochs=7)
     assert rows_of("runs", "reviews", 1, "--name", MARKUP)[0]["name"] == MARKUP
     assert [(row["run"], row["arm"]) for row in rows_of("runs", "reviews")] == [(2, "partial"), (1, "rationalized")]
     _, results, settings = ratcot("runs", "reviews", 2, 1, "--compare").stdout.split("\n\n")
     assert re.search(r"Macro F1 +French +partial +25\.0 +\d+\.\d ± ", results)
     assert re.search(r"Sentence AP \(gold\) +English +vanilla +– +0\.\d+ ± ", results)
-    assert [line.split()[:2] for line in settings.splitlines()[2:]] == [["epochs", "3"]]
+    assert [line.split()[:2] for line in settings.splitlines()[2:]] == [["epochs", "7"]]
 
     editing.rename_label(*trained, "negative", "bad")
     assert "bad" in rows_of("runs", "reviews", 1, "--pseudo-labels")[0]["pseudo_labels"]

@@ -34,7 +34,7 @@ def test_a_file_that_is_no_database_is_refused_and_left_alone(home):
 def test_a_workspace_that_a_full_disk_keeps_shut_says_what_to_free(home):
     Workspace().close()
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))  # no file can grow
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1024, limits[1]))  # SQLite's shared memory cannot grow
     try:
         with pytest.raises(RatcotError) as refused:
             Workspace()

@@ -11,6 +11,7 @@ from ratcot.workspace.jobs import queue_job, study_jobs
 from tests.samples import MARKUP
 from tests.server import Server, is_gone, wait_for
 from tests.trained import ROWS
+from tests.web.widgets import choose
 
 SLOW = {"timeout": 400_000}
 
@@ -23,12 +24,6 @@ def server(trained, home):
 
 def open_page(visit, server, address):
     return visit(address if "://" in address else f"{server.url}/{address}", link=server.link)
-
-
-def choose(page, label, option):
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option).first.click()
 
 
 def headings(page):

@@ -9,6 +9,7 @@ from ratcot.workspace.exporting import export_lines
 from ratcot.workspace.studies import all_studies, create_study, get_study
 from tests.samples import MARKUP
 from tests.server import Server
+from tests.web.widgets import choose
 
 TABLE = """Mon enquête
 Réf;Avis;Verdict;French
@@ -16,11 +17,6 @@ a;Good film. Go!;yes;Bon film. Allez-y !
 b;Dull. Stay home.;no;Ennuyeux, restez chez vous.
 c;Fine.;maybe so;Bien.
 """
-
-
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
 
 
 def press(scope, name):
@@ -44,9 +40,9 @@ def test_preview_import_browse_download_and_delete(home, workspace, visit, tmp_p
         page.locator("input[type=file]").set_input_files(tmp_path / "avis.csv")
         expect(page.get_by_text("avis.csv: CSV, Windows-1252, separated by ';'")).to_be_visible()
         expect(page.locator("table.marks td")).to_have_text(["Good film.", "Go!"])
-        choose(page, "Id", "Réf")
+        choose(page, "Id", "Réf", exact=True)
         expect(page.get_by_text("one to one, left out (1): 'b'")).to_be_visible()
-        choose(page, "Gold label", "Verdict")
+        choose(page, "Gold label", "Verdict", exact=True)
         expect(page.get_by_role("alert").filter(has_text="avis.csv, row 5: label 'maybe so'")).to_be_visible()
         expect(page.get_by_role("button", name="Import", exact=True)).to_be_disabled()
         assert stored() == []
@@ -78,7 +74,7 @@ def test_preview_import_browse_download_and_delete(home, workspace, visit, tmp_p
         press(page, "Rename or merge")
         press(page.get_by_role("dialog"), "Merge")
         expect(page.get_by_text("Merged 'yes' into")).to_be_visible()
-        choose(page, "Format", "Excel")
+        choose(page, "Format", "Excel", exact=True)
         expect(page.get_by_text("Merged 'yes' into")).to_have_count(0)
         with page.expect_download() as download:
             page.get_by_role("button", name="Documents").click()

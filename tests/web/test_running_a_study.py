@@ -10,6 +10,7 @@ from tests.annotating import Simulated
 from tests.samples import MARKUP
 from tests.server import wait_for
 from tests.web.forms import ROWS, answer, shows
+from tests.web.widgets import choose
 
 
 def cell(page, text):
@@ -79,8 +80,7 @@ def test_the_monitor_follows_the_answers_and_only_researchers_get_its_download(s
     page.get_by_text("Paused").click()
     wait_for(lambda: site.study.rules.state == "paused")
     page.get_by_role("button", name="Manage an annotator").click()
-    page.get_by_role("combobox", name="Annotator").click()
-    page.get_by_role("option", name="second").click()
+    choose(page, "Annotator", "second")
     page.get_by_role("button", name="Exclude").click()
     expect(page.get_by_text("2 of 18 answers")).to_be_visible()
     assert get_annotator(site.workspace, site.study, "second").excluded

@@ -11,17 +11,7 @@ from ratcot.workspace.jobs import study_jobs
 from tests.more_runs import add_run
 from tests.samples import MARKUP
 from tests.server import Server, wait_for
-
-
-def settled(page):
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-
-
-def choose(page, label, option):
-    settled(page)
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option).first.click()
-    page.keyboard.press("Escape")
+from tests.web.widgets import choose
 
 
 def cell(page, text):
@@ -29,7 +19,7 @@ def cell(page, text):
 
 
 def test_managing_runs_and_starting_one_with_a_changed_setting(trained, home, visit):
-    add_run(*trained, epochs=3)
+    add_run(*trained, epochs=7)
     with Server(home) as server:
         page = visit(server.link)
         page.goto(f"{server.url}/train")
@@ -41,10 +31,12 @@ def test_managing_runs_and_starting_one_with_a_changed_setting(trained, home, vi
         assert "uniform attention" in download.value.path().read_text("utf-8")
 
         choose(page, "Runs to rename", "1 · default")
+        page.keyboard.press("Escape")
         page.get_by_role("textbox", name="New name").fill(MARKUP)
         page.get_by_role("button", name="Rename").click()
         cell(page, MARKUP).to_be_attached()
         choose(page, "Runs to rename", "2 · default")
+        page.keyboard.press("Escape")
         cell(page, "epochs").to_be_attached()
         page.get_by_role("button", name="Delete these runs").click()
         page.get_by_role("dialog").get_by_role("button", name="Delete").click()

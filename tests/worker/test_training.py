@@ -100,7 +100,7 @@ def test_a_run_records_what_made_it_and_keeps_its_networks(workspace, trained):
     weights = safetensors.numpy.load_file(
         runs.network_file(workspace, trained, record.key, Checkpoint("full", "fr", 0, 0))
     )
-    assert weights["bias"].shape == (2,)
+    assert weights["table"].shape[1] == len(OTHER) and weights["table"].any()
     for row in rows():
         assert len(results.run_view(workspace, trained, record.key, row["id"], only_selected=True)[1]) == 4 * 2
 
