@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from ratcot.core.documents import Annotation, Document, Translation
 from ratcot.core.study import Study
-from ratcot.store import annotators, documents, offers, queue, studies
+from ratcot.store import annotators, consensus, documents, offers, queue, studies
 from ratcot.store.columns import to_json, to_tuple
 from ratcot.store.database import Workspace
 
@@ -158,6 +158,8 @@ class Staging:
             f"INSERT INTO documents (key, study, id, tokenized, {_GOLD}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             f"SELECT key + :base, :study, id, tokenized, {_GOLD} FROM documents WHERE stored IS NULL ORDER BY key",
         )
+        if self._adds_anchors():
+            consensus.outdate_anchored(workspace, study)
         copy(
             """UPDATE documents SET label = coalesce(label, ?), split = coalesce(split, ?),
                    rationale_spans = coalesce(rationale_spans, ?),
@@ -183,6 +185,14 @@ class Staging:
                          OR EXISTS (SELECT 1 FROM views WHERE document = d.key AND is_translation = 1))"""
         for (document,) in self._db.execute(touched):
             queue.place(workspace, document)
+
+    def _adds_anchors(self) -> bool:
+        """Whether a known document gains a gold label or rationale."""
+        columns = "label, rationale_spans, rationale_sentences"
+        return any(
+            tuple(gold) != self._workspace.execute(f"SELECT {columns} FROM documents WHERE key = ?", key).fetchone()
+            for key, *gold in self._db.execute(f"SELECT stored, {columns} FROM documents WHERE stored AND changed")
+        )
 
     def _commit_answers(self, study: Study, known: dict[str, Any]) -> None:
         workspace, people = self._workspace, {}

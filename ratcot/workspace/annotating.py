@@ -11,6 +11,7 @@ from ratcot.core.study import Study
 from ratcot.store import annotations, annotators, documents, offers, queue
 from ratcot.store.database import Workspace
 from ratcot.store.offers import Offer
+from ratcot.workspace.access import study_for
 from ratcot.workspace.answers import annotation_of, text_of
 from ratcot.workspace.assigning import annotator_of, next_step, stage_of, task_of
 from ratcot.workspace.practising import submit_practice
@@ -33,6 +34,7 @@ def submit(workspace: Workspace, study: Study, person: Person, body: dict[str, A
     """Store an answer once. An answer to a document that they were offered is kept however late it comes."""
     submission_id, identifier = text_of(body, "submission_id"), text_of(body, "document")
     with workspace.writing():
+        study = study_for(workspace, person, study.name)  # the lock's last holder may have renamed a label
         annotator = annotator_of(workspace, study, person)
         if practised := submit_practice(workspace, study, person, annotator, body):
             return practised

@@ -10,11 +10,13 @@ from ratcot.core.study import Study
 from ratcot.store import consensus, documents, reserved, settlements
 from ratcot.store.database import Workspace
 from ratcot.workspace.refreshing import rest_confident
+from ratcot.workspace.studies import get_study
 
 
 def settle(workspace: Workspace, study: Study, identifier: str, label: str, rationale: Iterable[int] | None) -> None:
     """`rationale` is sentence indices from 0. With None, the document's gold rationale stays as it is."""
     with workspace.writing():
+        study = get_study(workspace, study.name)  # the lock's last holder may have renamed a label
         before = _document(workspace, study, identifier)
         with located(f"Document {identifier!r}"):
             settled = replace(before, label=match_label(label, study.labels))

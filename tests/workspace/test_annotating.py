@@ -1,8 +1,8 @@
 import pytest
 
-from ratcot.core.errors import NotOpen, RatcotError, Stale
+from ratcot.core.errors import NotAllowed, NotOpen, RatcotError, Stale
 from ratcot.store import annotations, documents
-from ratcot.workspace import annotating, monitoring
+from ratcot.workspace import annotating, editing, monitoring
 from ratcot.workspace.studies import configure_study
 from tests.annotating import Simulated
 
@@ -36,6 +36,18 @@ def test_an_answer_that_missed_a_newer_one_is_refused_unless_it_says_the_same(wo
     assert workspace.value("SELECT count(*) FROM annotations") == 1
     first.answer(document, "negative", revision=1)
     assert stored(workspace, study) == [("negative", (0,))]
+
+
+def test_an_answer_that_waited_for_an_edit_meets_the_study_as_it_is_now(workspace, study, first):
+    body = {"submission_id": "1", "document": first.next().document.id, "rationale_sentences": [0]}
+    editing.rename_label(workspace, study, "positive", "good")
+    with pytest.raises(RatcotError, match="not one of negative, good"):
+        annotating.submit(workspace, study, first.person, body | {"label": "positive"})
+    annotating.submit(workspace, study, first.person, body | {"label": "good"})
+    assert stored(workspace, study) == [("good", (0,))]
+    editing.delete_study(workspace, study)
+    with pytest.raises(NotAllowed, match="no access"):
+        annotating.submit(workspace, study, first.person, body | {"label": "good"})
 
 
 def test_going_back_finds_their_own_answers_in_order_and_adds_up_the_time(workspace, study, first):

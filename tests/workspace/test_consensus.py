@@ -108,6 +108,13 @@ def test_settling_can_be_undone_and_a_refusal_changes_nothing(workspace, study):
         unsettle(workspace, study, "sure")
 
 
+def test_a_label_that_was_renamed_meanwhile_cannot_be_settled_on(workspace, study):
+    editing.rename_label(workspace, study, NO, "bad")
+    with pytest.raises(RatcotError, match="not one of bad, positive"):
+        settle(workspace, study, "sure", NO, None)
+    assert results.find_document(workspace, study, "sure").label == YES
+
+
 def test_the_commands_settle_and_compare(workspace, study):
     infer(workspace, study)
     assert ratcot("settle", study.name, "wrong", "--label", NO, "--rationale", "first").returncode == 2
@@ -135,6 +142,21 @@ def test_every_change_that_matters_makes_the_consensus_stale(workspace, study, s
         assert not infer(workspace, study, anchor="settled").is_stale
         change()
         assert results.newest_inference(workspace, study).is_stale
+
+
+@pytest.mark.parametrize(
+    ("added", "anchor", "stale"),
+    [
+        (row("unseen", label=YES), "gold", True),
+        (row("wrong", rationale_sentences=[1]), "gold", True),
+        (row("unseen", label=YES), None, False),
+        (row("sure", label=YES, split="val", stars=5), "gold", False),
+    ],
+)
+def test_imported_gold_makes_only_an_anchored_consensus_stale(workspace, study, study_from, added, anchor, stale):
+    infer(workspace, study, anchor=anchor)
+    study_from([added])
+    assert results.newest_inference(workspace, study).is_stale == stale
 
 
 def test_the_consensus_follows_a_deletion_and_a_renamed_label(workspace, study):
