@@ -175,6 +175,8 @@ def train(
         if isinstance(stop.__context__, KeyboardInterrupt):
             raise KeyboardInterrupt from None
         raise RatcotError("The run was cancelled in the app or by a command. Start it again.") from None
+    finally:
+        workspace.release_cache()  # a notebook keeps the run, or the traceback, for as long as it is open
     number = next(run.number for run in runs.newest_first(workspace, found) if run.key == key)
     return Run(workspace, found.name, number, device)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ratcot.core.costs import Sample, Sampled
 from ratcot.core.study import Study
-from ratcot.store import studies
+from ratcot.store import layout, studies
 from ratcot.store.database import Workspace
 
 _SAMPLE = 200
@@ -40,8 +40,9 @@ def sample(workspace: Workspace, study: Study) -> Sample:
 
 
 def cached_bytes(workspace: Workspace) -> int:
+    folder = workspace.folder / layout.CACHE  # `cache_folder` would keep others from clearing it while the server runs
     with suppress(OSError):  # it is being cleared
-        return sum(file.stat().st_size for file in workspace.cache_folder.glob("arrays-*/*.bin"))
+        return sum(file.stat().st_size for file in folder.glob("arrays-*/*.bin"))
     return 0
 
 

@@ -30,15 +30,18 @@ def rename_run(workspace: Workspace, study: Study, number: int, name: str) -> No
 
 
 def delete_runs(workspace: Workspace, study: Study, numbers: Sequence[int]) -> str:
-    """All or none. The other runs keep their numbers, and no later run takes one of these."""
+    """Returns what was done."""
+    delete_across_studies(workspace, [(study, number) for number in numbers])
+    return f"Deleted {_listed(numbers)}."
+
+
+def delete_across_studies(workspace: Workspace, numbered: Sequence[tuple[Study, int]]) -> None:
+    """All of these runs or none. The others keep their numbers, and no later run takes one of these."""
     jobs.recover_abandoned(workspace)
     with workspace.writing():
-        chosen = [get_run(workspace, study, number) for number in numbers]
-        for run in chosen:
-            _require_idle(workspace, study, run)
-        made_by = [run_editing.delete(workspace, run.key) for run in chosen]
-    editing.delete_files(workspace, [run.key for run in chosen], made_by)
-    return f"Deleted {_listed(numbers)}."
+        keys = [_idle_run(workspace, study, number).key for study, number in numbered]
+        made_by = [run_editing.delete(workspace, key) for key in keys]
+    editing.delete_files(workspace, keys, made_by)
 
 
 def deletion_warning(numbers: Sequence[int]) -> str:
@@ -49,12 +52,14 @@ def _listed(numbers: Sequence[int]) -> str:
     return f"run{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
 
 
-def _require_idle(workspace: Workspace, study: Study, run: Run) -> None:
+def _idle_run(workspace: Workspace, study: Study, number: int) -> Run:
+    run, named = get_run(workspace, study, number), f"Run {number} of {study.name!r}"
     if run.state in ("queued", "running"):
-        raise RatcotError(f"Run {run.number} is still training. Cancel its job first, or wait for it.")
+        raise RatcotError(f"{named} is still training. Cancel its job first, or wait for it.")
     for job in jobs.newest_first(workspace, study):
         if job.active and job.kind == "evaluate" and job.request["run"] in (None, run.number):
-            raise RatcotError(f"Run {run.number} is being measured. Cancel job {job.key} first, or wait for it.")
+            raise RatcotError(f"{named} is being measured. Cancel job {job.key} first, or wait for it.")
+    return run
 
 
 def finished_run(workspace: Workspace, study: Study, number: int | None = None) -> Run:

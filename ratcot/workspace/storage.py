@@ -10,10 +10,10 @@ from rich.filesize import decimal
 from ratcot.core.errors import RatcotError
 from ratcot.core.runs import Run
 from ratcot.core.study import Study
-from ratcot.store import disk, jobs, runs, studies
+from ratcot.store import disk, runs, studies
 from ratcot.store.database import Workspace
 from ratcot.workspace.import_report import counted
-from ratcot.workspace.runs import delete_runs
+from ratcot.workspace.runs import delete_across_studies
 
 CLEARABLE = ("caches", "runs", "logs", "backups")
 WARNINGS = {
@@ -55,7 +55,6 @@ def clear(workspace: Workspace, part: str) -> str:
     if part not in CLEARABLE:
         raise RatcotError(f"{part!r} cannot be cleared. Choose from {', '.join(CLEARABLE)}.")
     if part == "runs":
-        jobs.recover_abandoned(workspace)
         return remove_runs(workspace, stored_runs(workspace))
     before = usage(workspace)[part]
     try:
@@ -73,12 +72,7 @@ def clear(workspace: Workspace, part: str) -> str:
 def remove_runs(workspace: Workspace, chosen: Sequence[StoredRun]) -> str:
     """Returns what was done."""
     before = sum(usage(workspace).values())
-    if busy := next((each for each in chosen if each.run.state in ("queued", "running")), None):
-        raise RatcotError(
-            f"Run {busy.run.number} of {busy.study.name!r} is still training. Cancel its job first, or wait for it."
-        )
-    for study in {each.study.key: each.study for each in chosen}.values():
-        delete_runs(workspace, study, [each.run.number for each in chosen if each.study.key == study.key])
+    delete_across_studies(workspace, [(each.study, each.run.number) for each in chosen])
     disk.shrink_database(workspace)
     return f"Deleted {counted(len(chosen), 'run')}, which freed {in_units(before - sum(usage(workspace).values()))}."
 

@@ -2,14 +2,17 @@ from contextlib import closing
 
 import pytest
 
+from ratcot.core.settings import TrainRequest
 from ratcot.store import jobs
 from ratcot.store.database import Workspace
 from ratcot.workspace import results
 from ratcot.workspace.backups import back_up
+from ratcot.workspace.estimating import estimate_run
 from ratcot.workspace.exporting import export_bytes
 from tests.annotating import Simulated
 from tests.commands import ratcot, rows_of
 from tests.keeping import add_run
+from tests.samples import review_rows
 
 
 @pytest.fixture
@@ -53,6 +56,20 @@ def test_what_a_job_or_any_other_user_of_the_caches_needs_stays(workspace, study
         assert "in use" in ratcot("disk", "--clear", "caches").stderr
         assert measured()["caches"] == 2000
     assert measured("--clear", "caches")["caches"] == 0
+
+
+def test_a_server_that_has_estimated_a_run_does_not_hold_the_caches(workspace, study):
+    assert estimate_run(workspace, study, TrainRequest())
+    assert measured("--clear", "caches")["caches"] == 0
+
+
+def test_no_studys_runs_are_cleared_while_one_is_being_measured(workspace, study, study_from):
+    other = study_from(review_rows(4), "other")
+    for each in (study, other):
+        add_run(workspace, each)
+    jobs.enqueue(workspace, study, "evaluate", {"run": None})
+    assert "Run 1 of 'reviews' is being measured" in ratcot("disk", "--clear", "runs", "--yes").stderr
+    assert [len(results.study_runs(workspace, each)) for each in (study, other)] == [1, 1]
 
 
 def test_deleting_runs_gives_their_room_in_the_database_back(workspace, study):
