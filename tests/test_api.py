@@ -56,6 +56,7 @@ def test_anchors_overrule_votes_and_labels_may_go_unchosen():
     assert list(found.probabilities) == ["z", "y", "x"]
     assert found.probabilities.loc[1].tolist() == pytest.approx([0, 1, 0])
     assert ratcot.aggregate(votes, anchors={1: "y"}).labels[1] == "y"
+    assert list(ratcot.aggregate(votes, labels=pd.Series(["y", "x"])).probabilities) == ["y", "x"]
 
 
 def test_texts_and_marks_give_sentence_scores_also_to_a_task_without_votes():

@@ -36,6 +36,7 @@ def read_crowd(data: pd.DataFrame, texts: Any, anchors: Any, labels: Sequence[Ha
     _require_votes(data)
     texts, anchors = _by_task(texts, "texts"), _by_task(anchors, "anchors")
     anchors = {task: label for task, label in anchors.items() if not _is_missing(label)}
+    labels = None if labels is None else list(labels)  # `in` would look at a series' index
     task, tasks = _numbered(data["task"], texts)
     worker, workers = _numbered(data["worker"], ())
     label, label_names = _numbered(data["label"], anchors.values() if labels is None else labels)
