@@ -45,6 +45,12 @@ def translation_keys(workspace: Workspace, study: Study) -> dict[str, int]:
     )
 
 
+def translation_key(workspace: Workspace, study: Study, document: str) -> int:
+    """Of its newest translation."""
+    sql = "SELECT max(key) FROM views WHERE document = ? AND is_translation = 1"
+    return workspace.value(sql, key_of(workspace, study, document))
+
+
 def find(workspace: Workspace, study: Study, document: str, translation: int | None = None) -> Document | None:
     """With its newest translation, or with the view whose key is `translation`."""
     rows = workspace.rows("SELECT * FROM documents WHERE study = ? AND id = ?", study.key, document)

@@ -93,7 +93,8 @@ class Features:
     ) -> None:
         self._cache, self._executor, self._device, self._progress = cache, executor, device, progress
         self.model, self._encoding = model, _Encoding(model, feature_layers, executor.precision)
-        ((_, (self.identity, self.width)),) = executor.run(1, lambda _: self._encoding.describe, progress.reach)
+        # It comes twice if its worker dies just after sending it.
+        self.identity, self.width = dict(executor.run(1, lambda _: self._encoding.describe, progress.reach))[0]
         self._keys: dict[View, str] = {}
 
     def prepare_sources(self, documents: Sequence[Document], saved: Callable[[], None]) -> None:

@@ -10,6 +10,7 @@ from ratcot.crowd.marta import LEAST_DOCUMENTS, read_text
 from ratcot.crowd.methods import estimate
 from ratcot.crowd.text_model import Networks, Reading
 from ratcot.neural.devices import choose_device, describe_device
+from ratcot.neural.hub import Pretrained
 from ratcot.store import consensus, documents, readings
 from ratcot.store.database import Workspace
 from ratcot.worker.context import JobContext
@@ -29,7 +30,9 @@ def run(context: JobContext, request: InferRequest) -> None:
         progress.notice(f"Fewer than {LEAST_DOCUMENTS} documents are annotated, so marta leaves the text out.")
     elif request.method in TEXT_METHODS:
         progress.device(describe_device(device))
-        networks, encoder = _networks(workspace, study, seen, request, progress, context.advanced)
+        networks, model = _networks(workspace, study, seen, request, progress, context.advanced)
+        # A folder by its full path, since the network is retrained in the server's working directory.
+        request, encoder = replace(request, encoder=model.name), str(model)
 
     def keep(reading: Reading) -> None:
         readings.save(workspace, study, reading, seen.votes, request, str(encoder), seen.last_change)
@@ -49,10 +52,10 @@ def read_again(workspace: Workspace, name: str) -> None:
     record, last = readings.record(workspace, study), consensus.newest(workspace, study, LIVE_METHOD)
     request = replace(record.request if record else InferRequest(), anchor=last.anchor if last else None)
     seen = snapshot(workspace, study, request.anchor)
-    networks, encoder = _networks(workspace, study, seen, request, Unwatched())
+    networks, model = _networks(workspace, study, seen, request, Unwatched())
     reading = read_text(seen.votes, networks.reader, lambda _: None)
     if reading is not None and readings.record(workspace, study) == record:  # else a job has been quicker
-        readings.save(workspace, study, reading, seen.votes, request, encoder, seen.last_change)
+        readings.save(workspace, study, reading, seen.votes, request, str(model), seen.last_change)
 
 
 def _networks(
@@ -62,8 +65,8 @@ def _networks(
     request: InferRequest,
     progress: Progress,
     saved: Callable[[], None] = lambda: None,
-) -> tuple[Networks, str]:
-    """With the encoder's name and revision."""
+) -> tuple[Networks, Pretrained]:
+    """With their encoder."""
     texts = list(documents.in_order(workspace, study, limit=len(seen.votes.documents)))
     features = source_features(workspace, texts, request, progress, saved)
-    return features.networks(texts, len(study.labels)), str(features.model)
+    return features.networks(texts, len(study.labels)), features.model

@@ -107,6 +107,6 @@ class RunModels:
     def _translator(self) -> Translator:
         """The one that translated for the run, or the usual one if all its translations were supplied."""
         used = [name.rpartition("@")[0] for name in self._run.settings["translators"] if "@" in name]
-        name = self._run.settings["request"]["translator"] or next(iter(used), None)
+        name = next(iter(used), self._run.settings["request"]["translator"])  # the request's path may be relative
         model = find_translator(name, self._study.languages, self.notices.append)
         return Translator(model, self._study.languages, self._workspace.cache_folder, self._device)

@@ -8,13 +8,13 @@ import subprocess
 import threading
 from contextlib import suppress
 
-from ratcot.core.space import is_full
+from ratcot.core.space import as_refusal
 from ratcot.store import jobs
 from ratcot.store.database import Workspace
 from ratcot.workspace.processes import start_worker
 
 _POLL_SECONDS = 0.25
-_FULL_SECONDS = 5
+_REFUSED_SECONDS = 5
 
 
 def serve(workspace: Workspace, stopping: threading.Event) -> None:
@@ -25,9 +25,9 @@ def serve(workspace: Workspace, stopping: threading.Event) -> None:
                 if key is not None:
                     _supervise(workspace, key, stopping)
         except Exception as error:
-            if not is_full(error):
+            if as_refusal(error) is None:  # a full disk and a busy database pass
                 raise
-            stopping.wait(_FULL_SECONDS)  # the job counts as abandoned, once that can be written down
+            stopping.wait(_REFUSED_SECONDS)  # the job counts as abandoned, once that can be written down
 
 
 def _supervise(workspace: Workspace, key: int, stopping: threading.Event) -> None:

@@ -36,8 +36,12 @@ def with_translations(
         return list(texts)
     progress.stage("Fetching the translator")
     model = find_translator(name, study.languages, progress.notice)
-    todo = [d for d in texts if not d.translation or (name and d.translation.translator not in (None, str(model)))]
-    groups, done = [shard for shard, _ in shards(todo, _SHARD_WORDS)], {}
+
+    def is_due(document: Document) -> bool:
+        return not document.translation or bool(name and document.translation.translator not in (None, str(model)))
+
+    groups = [shard for shard, _ in shards(list(filter(is_due, texts)), _SHARD_WORDS)]
+    done: dict[str, Document] = {}
 
     def task(number: int) -> Task[list[Translation]]:
         return partial(_translate, model, study.languages, [document.source for document in groups[number]])
@@ -47,8 +51,13 @@ def with_translations(
         if groups[number][0].id not in done:  # it comes twice if its worker dies just after sending it
             with context.saving():
                 for document, translation in zip(groups[number], translations, strict=True):
-                    views[document.id] = stored.add_translation(workspace, study, document.id, translation)
-                    done[document.id] = replace(document, translation=translation)
+                    present = stored.find(workspace, study, document.id)
+                    if present and not is_due(present):  # an import or another job has been quicker
+                        views[document.id] = stored.translation_key(workspace, study, document.id)
+                        done[document.id] = replace(document, translation=present.translation)
+                    else:
+                        views[document.id] = stored.add_translation(workspace, study, document.id, translation)
+                        done[document.id] = replace(document, translation=translation)
     texts = [done.get(document.id, document) for document in texts]
     own = [d.translation for d in texts if d.translation and d.translation.translator == str(model)]
     if flagged := sum(len(translation.flagged) for translation in own):
