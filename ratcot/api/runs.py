@@ -144,7 +144,7 @@ def train(
 
     Args:
         study: its name.
-        documents: rows to import into it first, which create it if it is new. Those that it has are left alone.
+        documents: rows to import into it first, which create it if it is new. None is added twice.
         settings: changes to the preset, by the names that `--set` takes.
 
     Raises:

@@ -73,11 +73,6 @@ def sentence_counts(workspace: Workspace, study: Study) -> dict[str, int]:
     return dict(workspace.execute(sql, study.key))
 
 
-def ids(workspace: Workspace, keys: Ints) -> list[str]:
-    sql = "SELECT d.id FROM json_each(?) AS k CROSS JOIN documents AS d ON d.key = k.value"
-    return [row[0] for row in workspace.execute(sql, json.dumps(keys.tolist()))]
-
-
 def save(
     workspace: Workspace, study: Study, consensus: Consensus, encoder: str | None, anchor: str | None, last_change: int
 ) -> None:
@@ -174,7 +169,9 @@ def in_order(workspace: Workspace, study: Study, inference: Inference) -> Iterat
     for row in workspace.rows(sql, inference.key):
         block, scores = _verdicts(row), _scores(row)
         kept = np.flatnonzero(_existing(workspace, inference, block.keys))
-        for index, identifier in zip(kept.tolist(), ids(workspace, block.keys[kept]), strict=True):
+        for index, identifier in zip(
+            kept.tolist(), documents.ids_of(workspace, block.keys[kept].tolist()), strict=True
+        ):
             yield identifier, block.document(index, study.labels, scores[index])
 
 

@@ -5,7 +5,7 @@ still finds the words that its attention belongs to.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ratcot.core.documents import Document, Translation, View
@@ -32,6 +32,12 @@ def add_translation(workspace: Workspace, study: Study, document: str, translati
 
 def key_of(workspace: Workspace, study: Study, document: str) -> int:
     return workspace.value("SELECT key FROM documents WHERE study = ? AND id = ?", study.key, document)
+
+
+def ids_of(workspace: Workspace, keys: Sequence[int]) -> list[str]:
+    """In the same order, without the documents that were deleted."""
+    sql = "SELECT d.id FROM json_each(?) AS k CROSS JOIN documents AS d ON d.key = k.value"
+    return [identifier for (identifier,) in workspace.execute(sql, json.dumps(keys))]
 
 
 def translation_keys(workspace: Workspace, study: Study) -> dict[str, int]:

@@ -173,12 +173,6 @@ def has_gold_rationales(workspace: Workspace, run: int) -> bool:
     return bool(_ids(workspace, run, "test", f"r.label IS NOT NULL AND {_HAS_GOLD}", 1))
 
 
-def ids_of(workspace: Workspace, keys: Iterable[int]) -> list[str]:
-    """Without the documents that were deleted since."""
-    found = (workspace.value("SELECT id FROM documents WHERE key = ?", key) for key in keys)
-    return [identifier for identifier in found if identifier is not None]
-
-
 def _ids(workspace: Workspace, run: int, split: str, condition: str, limit: int = -1) -> list[str]:
     rows = workspace.execute(
         f"""SELECT id FROM run_documents AS r CROSS JOIN documents AS d ON d.key = r.document

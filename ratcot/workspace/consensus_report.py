@@ -37,9 +37,9 @@ def doubts(workspace: Workspace, study: Study, inference: Inference, limit: int)
     verdicts, settled = consensus.verdicts(workspace, inference), settlements.settled(workspace, study)
     confidence, annotated = verdicts.probabilities.max(axis=1), verdicts.annotations > 0
     order = np.lexsort((confidence, ~annotated, np.isin(verdicts.keys, list(settled))))[:limit]
-    listed = zip(consensus.ids(workspace, verdicts.keys[order]), order, strict=True)
+    listed = zip(documents.ids_of(workspace, verdicts.keys[order].tolist()), order, strict=True)
     earlier, moves = consensus.before_last_answers(workspace, inference), []
-    for identifier, key in zip(consensus.ids(workspace, np.array(list(earlier))), earlier, strict=True):
+    for identifier, key in zip(documents.ids_of(workspace, list(earlier)), earlier, strict=True):
         now = verdicts.document(int(np.searchsorted(verdicts.keys, key)), study.labels)
         moves.append((identifier, replace(now, probabilities=earlier[key], annotations=now.annotations - 1), now))
     return Doubts(
@@ -96,5 +96,5 @@ def compare_methods(workspace: Workspace, study: Study) -> list[dict[str, Any]]:
 
 
 def _gold_rationales(workspace: Workspace, study: Study, keys: Ints) -> Sequence[Any]:
-    found = (documents.find(workspace, study, identifier) for identifier in consensus.ids(workspace, keys))
+    found = (documents.find(workspace, study, identifier) for identifier in documents.ids_of(workspace, keys.tolist()))
     return [document.gold_sentences() for document in found if document]

@@ -53,12 +53,11 @@ def result_lines(workspace: Workspace, study: Study, run: Run, network: Checkpoi
 
 def archive(workspace: Workspace, study: Study, run: Run, network: Checkpoint, *, with_results: bool) -> bytes:
     """A ZIP of the data set in the network's language, and of its results."""
-    files: dict[str, Iterable[bytes]] = {}
     lines: dict[str, list[bytes]] = {name: [] for name in FILES}
     with workspace.reading():
         for name, line in data_set_lines(workspace, study, run, translated=network.language != study.language):
             lines[name].append(line)
-        files = {f"data/{name}": content for name, content in lines.items()}
+        files: dict[str, Iterable[bytes]] = {f"data/{name}": content for name, content in lines.items()}
         if with_results:
             files["results.jsonl"] = result_lines(workspace, study, run, network)
         packed = io.BytesIO()

@@ -9,7 +9,7 @@ from ratcot.charts.rationales import Rationale, human_rationales
 from ratcot.core.errors import RatcotError
 from ratcot.core.runs import Checkpoint, Listing, Run, RunDocument, StoredPrediction
 from ratcot.core.study import Study
-from ratcot.store import evaluations, predictions, runs, search
+from ratcot.store import documents, evaluations, predictions, runs, search
 from ratcot.store.database import Workspace
 from ratcot.workspace.results import crowd_view, run_view
 
@@ -72,4 +72,4 @@ def find_documents(workspace: Workspace, study: Study, run: int, listing: Listin
             listed = listed[np.isin(listed, search.matching(workspace, run, listing.split, query))]
         keys = listed[:MOST_FOUND].tolist()
     named = [query] if query and runs.document(workspace, study, run, query) else []
-    return list(dict.fromkeys(named + runs.ids_of(workspace, keys)))
+    return list(dict.fromkeys(named + documents.ids_of(workspace, keys)))

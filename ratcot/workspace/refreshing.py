@@ -68,7 +68,7 @@ def rest_confident(workspace: Workspace, study: Study) -> None:
         if inference and any(w.annotations and not w.excluded for w in annotators.by_name(workspace, study)):
             verdicts = consensus.verdicts(workspace, inference)
             confident = is_confident(verdicts.probabilities, verdicts.annotations, threshold)
-            resting += consensus.ids(workspace, verdicts.keys[confident])
+            resting += documents.ids_of(workspace, verdicts.keys[confident].tolist())
     queue.set_resting(workspace, study, resting)
     if _threshold(workspace, study) is None:  # adaptive mode was turned off meanwhile
         queue.set_resting(workspace, study, ())
