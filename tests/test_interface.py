@@ -11,6 +11,7 @@ import typer
 
 import ratcot
 from ratcot.cli.main import app
+from ratcot.core.presets import SETTINGS
 from ratcot.web.routes import ROUTES
 from tests.samples import ROOT
 
@@ -18,12 +19,11 @@ PINNED = ROOT / "tests" / "interface.txt"
 
 
 def function(name, call):
-    """Without annotations, which are spelled differently from one library release to the next."""
-    parameters = [
-        p.replace(annotation=p.empty) for p in inspect.signature(call).parameters.values() if p.name != "self"
-    ]
-    named = [p.name for p in parameters if p.kind != p.VAR_POSITIONAL]
-    return f"{name}{inspect.Signature(parameters)}", [name.rpartition(".")[2], *named]
+    """A line for each parameter, so that adding one changes no other line. A number is its place in a call."""
+    yield f"{name}()", [name.rpartition(".")[2]]
+    for place, p in enumerate(p for p in inspect.signature(call).parameters.values() if p.name != "self"):
+        shown = f"{'' if p.kind == p.KEYWORD_ONLY else f'{place}: '}{p.replace(annotation=p.empty)}"
+        yield f"{name}({shown})", [] if p.kind == p.VAR_POSITIONAL else [p.name]
 
 
 def python_names():
@@ -31,14 +31,14 @@ def python_names():
     for name in ratcot.__all__:
         offered = getattr(ratcot, name)
         if not inspect.isclass(offered):
-            yield function(f"ratcot.{name}", offered)
+            yield from function(f"ratcot.{name}", offered)
             continue
         yield f"ratcot.{name}", [name]
         members = dict.fromkeys(field.name for field in fields(offered)) if is_dataclass(offered) else {}
         for member, value in (members | dict(vars(offered))).items():
             if not member.startswith("_"):
                 path = f"ratcot.{name}.{member}"
-                yield function(path, value) if callable(value) else (path, [member])
+                yield from function(path, value) if callable(value) else [(path, [member])]
 
 
 def commands():
@@ -49,6 +49,7 @@ def commands():
         for option in command.params:
             for flag in () if option in arguments else (*option.opts, *option.secondary_opts):
                 yield f"ratcot {name} {flag}{'' if option.is_flag else ' VALUE'}", [flag]
+    yield from ((f"ratcot train --set {name}=VALUE", [name]) for name in SETTINGS)
 
 
 def routes():

@@ -37,7 +37,7 @@ def aggregate(
     texts: "Mapping[Any, Text] | pd.Series[Any] | None" = None,
     anchors: "Mapping[Any, Hashable] | pd.Series[Any] | None" = None,
     labels: Sequence[Hashable] | None = None,
-    encoder: str = DEFAULT_ENCODER,
+    encoder: str | None = None,
     device: str = "auto",
 ) -> Aggregation:
     """Infer each task's label, and each worker's reliability, from a crowd's votes.
@@ -50,13 +50,13 @@ def aggregate(
             texts do the two kinds of MARTA load an encoder; its vectors are cached in the workspace.
         anchors: labels that are known, by task.
         labels: all the labels, if the votes do not use them all.
-        encoder: a name on the Hugging Face hub, or a folder.
+        encoder: a name on the Hugging Face hub, or a folder, in place of the default one.
         device: `auto`, `cpu`, `cuda`, `cuda:N` or `mps`.
 
     Raises:
         RatcotError: for bad input, with its cause and remedy.
     """
-    request = InferRequest(method, encoder, device)
+    request = InferRequest(method, DEFAULT_ENCODER if encoder is None else encoder, device)
     crowd = read_crowd(data, texts, anchors, labels)
     votes = crowd.votes
     result = estimate(method, votes, _networks(crowd, request) if crowd.views and method in TEXT_METHODS else None)
