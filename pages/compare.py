@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from ratcot.core.jobs import EvaluateRequest
-from ratcot.web import job_widgets, run_widgets, session
+from ratcot.web import job_widgets, navigation, run_widgets, session
 from ratcot.web.choices import Choices
 from ratcot.web.compare_widgets import Comparison
 from ratcot.workspace import monitoring, results
@@ -42,4 +42,5 @@ section = choices.choice(picker, "Section", "section", SECTIONS, format_func=lam
 if section == "people" and evaluation.last_change != monitoring.last_change(workspace, study):
     st.warning("The annotations have changed since these figures. **Measure again** counts them.")
 SECTIONS[section][1](Comparison(choices, study, run, evaluation))
+navigation.link_to("explore", "Next: explore the attention in single documents")
 choices.write()

@@ -28,10 +28,12 @@ def label_counts(run: Run, teaching: Teaching) -> dict[str, int]:
 
 
 def teaching_rows(run: Run, teachings: Mapping[Checkpoint, Teaching], languages: Sequence[str]) -> Rows:
-    """For each arm, round and taught language, over all seeds."""
+    """For each arm, round and taught language, over all seeds. With joint labels, both are taught the same."""
+    joint = run.settings["rounds"].get("joint_labels")
     seeds: dict[tuple[int, int, int], list[Teaching]] = defaultdict(list)
     for checkpoint, teaching in teachings.items():
-        seeds[ARMS.index(checkpoint.arm), languages.index(checkpoint.language), checkpoint.round].append(teaching)
+        if not joint or checkpoint.language == languages[0]:
+            seeds[ARMS.index(checkpoint.arm), languages.index(checkpoint.language), checkpoint.round].append(teaching)
     rows = []
     for (arm, view, number), found in sorted(seeds.items()):
         counts: Counter[str] = Counter()
@@ -41,7 +43,7 @@ def teaching_rows(run: Run, teachings: Mapping[Checkpoint, Teaching], languages:
         rows.append(
             {
                 "Arm": ARMS[arm],
-                "Taught to": language_name(languages[view]),
+                "Taught to": "both" if joint else language_name(languages[view]),
                 "Round": str(number),
                 "Pseudo-labels": f"{total / len(found):,.0f}",
                 "Balance": ", ".join(f"{label} {count / max(1, total):.0%}" for label, count in counts.items()),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ratcot.charts.tables import REFERENCES, Table, measures_of, usual_pair, verdict_on
+from ratcot.charts.tables import REFERENCES, Table, about_error_reduction, measures_of, usual_pair, verdict_on
 from ratcot.core.evaluation import UNIFORM, Evaluation, Figure
 from ratcot.core.study import language_name
 from ratcot.metrics.measures import MEASURES
@@ -10,16 +10,11 @@ from ratcot.metrics.summary import ArmResult, summarize_figures
 
 _GAPS = ("sentence_l1", "word_l1", "word_l1_all")
 _NONE = "–"
-_ABOUT = (
-    "Macro F1 on the test split at the round that validation chose, ± the standard deviation over seeds. "
-    "Error reduction is the share of the gap from partial to full that an arm closes; a small gap makes it noise, "
-    "and without a gap there is none."
-)
 
 
 def scores_table(results: Sequence[ArmResult], languages: Sequence[str]) -> Table:
     """All that is known of a run that is not measured."""
-    return Table([row for language in languages for row in _rows(results, language)], _ABOUT)
+    return Table([row for language in languages for row in _rows(results, language)], _about(results))
 
 
 def measured_table(evaluation: Evaluation, languages: Sequence[str]) -> Table:
@@ -35,7 +30,7 @@ def measured_table(evaluation: Evaluation, languages: Sequence[str]) -> Table:
             systems.append(dict.fromkeys(systems[0], _NONE) | {"Language": language_name(language), "System": UNIFORM})
         for row in systems:
             rows.append(row | {MEASURES[n].title: with_spread(figures.get((n, language, row["System"]))) for n in gaps})
-    about = f"{_ABOUT} There are {evaluation.documents:,} test documents. {_about_the_gaps(gaps, reference)}"
+    about = f"{_about(results)} There are {evaluation.documents:,} test documents. {_about_the_gaps(gaps, reference)}"
     return Table(rows, about, _paired_sentence(evaluation, languages))
 
 
@@ -53,6 +48,11 @@ def _rows(results: Sequence[ArmResult], language: str) -> list[dict[str, str]]:
         del cells["Language"]
         rows.append({"Language": language_name(language), "System": cells.pop("Arm")} | cells)
     return rows
+
+
+def _about(results: Sequence[ArmResult]) -> str:
+    spread = ", ± the standard deviation over seeds" if any(result.seeds > 1 for result in results) else ""
+    return f"Macro F1 on the test split at the round that validation chose{spread}. {about_error_reduction(results)}"
 
 
 def _about_the_gaps(gaps: Sequence[str], reference: str | None) -> str:

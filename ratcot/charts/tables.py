@@ -10,6 +10,7 @@ from tabulate import tabulate
 
 from ratcot.charts.styles import SYSTEMS
 from ratcot.core.evaluation import Evaluation, Figure
+from ratcot.core.settings import COTRAINING_ARMS
 from ratcot.core.study import language_name
 from ratcot.cotraining.references import CROWD_SHARE
 from ratcot.metrics.measures import MEASURES, Group
@@ -117,21 +118,33 @@ def about_the_figures(evaluation: Evaluation) -> str:
 
 def about_the_section(evaluation: Evaluation, group: Group, reference: str | None) -> str:
     if group == "labels":
-        return (
-            "The linear rivals, tfidf and mean-vector, learn from the same labels as partial. Error reduction is the "
-            "share of the gap from partial to full that an arm closes; a small gap makes it noise."
-        )
+        results = summarize_figures(evaluation.figures, list({figure.language for figure in evaluation.figures}))
+        rivals = "The linear rivals, tfidf and mean-vector, learn from the same labels as partial."
+        return f"{rivals} {about_error_reduction(results)}"
     hard = f"A network's hard rationale is {evaluation.cut}."
     if reference is None:
         return f"{hard} Beside each arm stands the same network with as many words drawn at random."
     coverage = evaluation.references[reference]
-    said = f"{coverage.documents:,} test documents have {REFERENCES[reference]}"
+    some = "All" if coverage.documents == evaluation.documents else f"Only {coverage.documents:,}"
+    said = f"{some} of the documents {'has' if coverage.documents == 1 else 'have'} {REFERENCES[reference]}"
     said += ", on words." if coverage.by_word else ", on whole sentences."
     if reference == "crowd":
         said += f" A sentence counts if {CROWD_SHARE:.0%} of those asked marked it."
     elif coverage.documents < evaluation.documents:
         said += " AUPRC, token F1 and IOU F1 take the others to have an empty one, as ERASER does."
     return f"{said} {hard}"
+
+
+def about_error_reduction(results: Sequence[ArmResult]) -> str:
+    """What it is, or why the table has none."""
+    arms = {result.arm for result in results}
+    meaning = "the share of the gap from partial to full that an arm closes"
+    if any(result.error_reduction is not None for result in results):
+        return f"Error reduction is {meaning}; a small gap makes it noise, and without a gap there is none."
+    # While a run goes on, one arm may be a seed ahead of another.
+    complete = {"partial", "full"} <= arms and arms & {*COTRAINING_ARMS} and len({r.seeds for r in results}) == 1
+    why = "full did not beat partial" if complete else "it takes the results of partial, full and a co-training arm"
+    return f"Error reduction ({meaning}) is not given, since {why}."
 
 
 def difference_sentence(difference: Figure) -> str:

@@ -4,6 +4,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from ratcot.charts.tables import TABLE_FORMATS, Table
+from ratcot.web.document_widgets import filled_columns
 
 _FORMATS = ("SVG", "PNG")
 _MOST_COLUMNS = 8  # that fit side by side
@@ -29,9 +30,11 @@ def show_chart(figure: go.Figure, name: str) -> None:
 
 
 def show_table(table: Table, name: str) -> None:
-    scrolls = len(table.rows[0]) > _MOST_COLUMNS
+    """The files keep every column, so that their layout is the same for every run."""
+    columns = filled_columns(table.rows)
+    scrolls = len(columns) > _MOST_COLUMNS
     pinned = {column: st.column_config.Column(pinned=True) for column in ("Language", "System") if scrolls}
-    st.dataframe(table.rows, hide_index=True, height="content", column_config=pinned)
+    st.dataframe(table.rows, hide_index=True, height="content", column_order=columns, column_config=pinned)
     if table.finding:
         st.markdown(table.finding)
     if table.about:

@@ -19,6 +19,7 @@ from ratcot.metrics.measures import MEASURES, Group
 from ratcot.web import navigation, session, text
 from ratcot.web.chart_widgets import show_chart, show_table
 from ratcot.web.choices import Choices
+from ratcot.web.run_widgets import CURVES_EXPLAINED
 from ratcot.workspace import eraser_export, exploring, reporting, results
 from ratcot.workspace.jobs import queue_job
 from ratcot.workspace.runs import is_erased, selected_networks
@@ -34,7 +35,7 @@ class Comparison:
     def labels(self) -> None:
         scores = results.run_scores(session.workspace(), self.run.key)
         st.subheader("Test F1 by round")
-        st.caption(curves.BANDS)
+        st.caption(CURVES_EXPLAINED)
         show_chart(curves.f1_curves(scores, self.study.languages, "test", self._rounds), "f1-by-round")
         st.subheader("With intervals")
         self._figures("labels", None)
@@ -50,6 +51,8 @@ class Comparison:
         reference = self.choices.choice(picker, "Against", "against", references)
         if "gold" not in references:
             st.caption("No test document has a gold rationale. Import some, or settle them on the Crowd page.")
+        if self.study.is_demo:
+            st.caption("In the demo, the gold is model-labelled, and the crowd that comes with it is simulated.")
         self._figures("plausibility", reference)
         st.subheader("Agreement with people by round")
         st.caption(curves.BANDS)

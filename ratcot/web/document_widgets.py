@@ -1,6 +1,6 @@
 """One document on a page: people's marks, and the networks' attention."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -14,9 +14,14 @@ from ratcot.workspace import results
 MOST_LISTED = 2000
 
 
-def table_height(rows: Sequence[object]) -> int:
-    """In pixels: a header and up to seven rows."""
-    return 33 * (min(len(rows), 7) + 1) + 3
+def table_height(rows: Sequence[object], most: int = 7) -> int:
+    """In pixels: a header and up to `most` rows."""
+    return 33 * (min(len(rows), most) + 1) + 3
+
+
+def filled_columns(rows: Sequence[Mapping[str, object]]) -> list[str]:
+    """Those with a value in some row. An empty one looks like a fault."""
+    return [name for name in rows[0] if any(row.get(name) not in (None, "–") for row in rows)]
 
 
 def choose_row(rows: list[dict[str, Any]], key: str, columns: dict[str, Any] | None = None, hint: str = "") -> int:
@@ -24,6 +29,7 @@ def choose_row(rows: list[dict[str, Any]], key: str, columns: dict[str, Any] | N
     table = st.dataframe(
         rows,
         hide_index=True,
+        column_order=filled_columns(rows),
         column_config=columns,
         height=table_height(rows),
         on_select="rerun",

@@ -19,6 +19,10 @@ def when(moment: float) -> str:
     return datetime.fromtimestamp(moment).strftime("%Y-%m-%d %H:%M")
 
 
+def is_training(study: Study) -> bool:
+    return any(job.active for job in study_jobs(session.workspace(), study, "train"))
+
+
 def live(study: Study, kind: JobKind | None, show: Callable[[list[Job]], None]) -> None:
     """Show the jobs again and again while one is active, and the whole page once more when one ends."""
 

@@ -11,27 +11,30 @@ from ratcot.core.study import Study
 from ratcot.web import job_widgets, navigation, session, text
 from ratcot.web.chart_widgets import show_chart, show_table
 from ratcot.web.choices import Choices
+from ratcot.web.document_widgets import filled_columns
 from ratcot.workspace import results, run_tables
 
 MODEL_HELP = "A name on the Hugging Face hub, or a folder on the server."
 DEVICES = ("auto", "cpu", "cuda", "mps")
 ARMS_EXPLAINED = (
     "**Partial** learns from the labelled documents alone, and **full** from every training label. "
-    "In **vanilla** co-training each language labels documents for the other; **rationalized** passes on its "
-    "attention too."
+    "In **vanilla** co-training the two languages label the other documents for each other; in **rationalized** "
+    "they teach their attention too."
 )
-_RIVALS_EXPLAINED = "**Tfidf** and **mean-vector** are linear rivals, with the same labels as partial."
+CURVES_EXPLAINED = (
+    f"{ARMS_EXPLAINED} **Tfidf** and **mean-vector** are linear rivals, with the same labels as partial. {BANDS}"
+)
 _ROUNDS_EXPLAINED = (
-    "What the other language taught, as means over seeds. **Views disagree** is the share of the pool on which the two "
-    "gave different labels before the round. **Right** counts the documents with a label of their own, which training "
-    "never saw."
+    "The labels that the networks gave to the pool, as means over seeds. **Views disagree** is the share of the pool "
+    "on which the two gave different labels before the round. **Right** counts the documents with a label of their "
+    "own, which training never saw."
 )
 
 
 def stop_without_run(study: Study, message: str) -> NoReturn:
     """End a page that has no run to show. It fills by itself when one finishes."""
     st.info(message)
-    navigation.link_to("train", "Train both views")
+    navigation.link_to("train", "Watch the training" if job_widgets.is_training(study) else "Train both views")
     job_widgets.live(study, "train", partial(job_widgets.show_unfinished, study))
     st.stop()
 
@@ -68,13 +71,13 @@ def show_scores(study: Study, runs: list[Run]) -> None:
         return
     figure = f1_curves(scores, study.languages, split, run.settings["rounds"]["count"])
     show_chart(figure, "f1-by-round")
-    st.caption(f"{ARMS_EXPLAINED} {_RIVALS_EXPLAINED} {BANDS}")
+    st.caption(CURVES_EXPLAINED)
     if (table := run_tables.summary_table(session.workspace(), study, run)).rows:
         st.subheader("Summary")
         show_table(table, "summary")
     if rounds := run_tables.rounds_table(session.workspace(), study, run):
         st.subheader("Pseudo-labels by round")
-        st.dataframe(rounds, hide_index=True, height="content")
+        st.dataframe(rounds, hide_index=True, height="content", column_order=filled_columns(rounds))
         st.caption(_ROUNDS_EXPLAINED)
     with st.expander("Settings and notices of this run"):
         for notice in run.notices:

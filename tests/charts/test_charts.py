@@ -1,7 +1,9 @@
 from dataclasses import replace
 from html.parser import HTMLParser
+from types import SimpleNamespace
 
 import numpy as np
+import pytest
 
 from ratcot.charts.confusion import confusion_table
 from ratcot.charts.curves import f1_curves
@@ -9,10 +11,13 @@ from ratcot.charts.heatmap import attention_heatmap, network_column, partings
 from ratcot.charts.links import link_matrix
 from ratcot.charts.marks import marks_table
 from ratcot.charts.rationales import human_rationales
+from ratcot.charts.runs import teaching_rows
+from ratcot.charts.summary import scores_table
 from ratcot.core.documents import Annotation, Translation, View
 from ratcot.core.evaluation import Confusion
 from ratcot.core.learning import Alignment, Attention, Prediction
-from ratcot.core.runs import Checkpoint, RunDocument, Score, StoredPrediction
+from ratcot.core.runs import Checkpoint, RunDocument, Score, StoredPrediction, Teaching
+from ratcot.metrics.summary import summarize
 from tests.samples import MARKUP, document
 
 
@@ -103,3 +108,28 @@ def test_curves_average_seeds_and_draw_baselines_level():
     scores.append(Score(Checkpoint("partial", "en", 0, 0), "val", 0.0, True))
     lines = {trace.name: trace.y for trace in f1_curves(scores, ["en", "fr"], "test", 2).data if trace.name}
     assert lines == {"partial": (50, 50, 50), "vanilla": (62.5, 100)}
+
+
+@pytest.mark.parametrize(
+    ("f1", "reduction", "said"),
+    [
+        ({"partial": 0.5, "full": 1.0, "vanilla": 0.75}, "50%", "a small gap makes it noise"),
+        ({"partial": 0.75, "full": 0.5, "vanilla": 1.0}, "–", "since full did not beat partial"),
+        ({"partial": 0.5, "vanilla": 0.75}, "–", "since it takes the results of partial, full and"),
+    ],
+)
+def test_a_summary_says_why_it_has_no_error_reduction(f1, reduction, said):
+    scores = [Score(Checkpoint(arm, "en", 0, 0), "test", value, True) for arm, value in f1.items()]
+    table = scores_table(summarize(scores, ["en"]), ["en"])
+    assert table.rows[-1]["Error reduction"] == reduction
+    assert said in table.about and "±" not in table.about
+
+
+@pytest.mark.parametrize(("joint", "taught"), [(True, ["both"]), (False, ["English", "French"])])
+def test_labels_that_both_languages_were_taught_are_listed_once(joint, taught):
+    run = SimpleNamespace(settings={"labels": ["a", "b"], "rounds": {"joint_labels": joint}})
+    teaching = Teaching(counts=(3, 1), disagreement=0.5, checked=4, right=3)
+    rows = teaching_rows(run, {Checkpoint("vanilla", code, 0, 1): teaching for code in ("en", "fr")}, ["en", "fr"])
+    assert [(row["Taught to"], row["Pseudo-labels"], row["Right"]) for row in rows] == [
+        (t, "4", "75.0%") for t in taught
+    ]
