@@ -21,7 +21,7 @@ text.heading(study.name)
 text.note(f"Labels: {', '.join(study.labels)}. Views: {' and '.join(map(language_name, study.languages))}.")
 editing_widgets.show_outcome()
 
-path_widgets.show_path(counts, inference, finished)
+path_widgets.show_path(counts, inference, finished, job_widgets.is_training(study))
 job_widgets.live(study, None, partial(job_widgets.show_unfinished, study))
 
 st.subheader("Download")

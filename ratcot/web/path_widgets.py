@@ -5,26 +5,25 @@ import streamlit as st
 from ratcot.core.consensus import Inference
 from ratcot.core.study import StudyCounts
 from ratcot.web import navigation
+from ratcot.workspace.import_report import counted
 
 
-def show_path(counts: StudyCounts, inference: Inference | None, finished_runs: int) -> None:
-    simulated = f", {counts.simulated_annotations:,} of them simulated" if counts.simulated_annotations else ""
+def show_path(counts: StudyCounts, inference: Inference | None, finished_runs: int, training: bool) -> None:
+    documents = _with_part(counts.documents, "document", counts.with_gold, "with a gold label")
+    annotations = _with_part(counts.annotations, "annotation", counts.simulated_annotations, "simulated")
+    trained = counted(finished_runs, "finished run") if finished_runs else "Not yet"
     inferred = "Not yet" if inference is None else f"Inferred by {inference.method}"
     if inference and inference.is_stale:
         inferred += ", before the latest annotations"
     steps = {
-        "documents": (
-            "Add documents",
-            counts.documents,
-            f"{counts.documents:,}, {counts.with_gold:,} with a gold label",
-        ),
-        "annotators": ("Invite annotators", counts.annotations, f"{counts.annotations:,} annotations{simulated}"),
+        "documents": ("Add documents", counts.documents, documents),
+        "annotators": ("Invite annotators", counts.annotations, annotations),
         "crowd": ("Infer consensus", inference, inferred),
-        "train": ("Train both views", finished_runs, f"Finished runs: {finished_runs}" if finished_runs else "Not yet"),
+        "train": ("Train both views", finished_runs, "A run is under way" if training else trained),
         "compare": ("Compare the arms", False, "Against each other, people and chance"),
         "explore": ("Explore attention", False, "One document at a time, in both languages"),
     }
-    following = _next_page(counts, inference, finished_runs)
+    following = "train" if training and not finished_runs else _next_page(counts, inference, finished_runs)
     with st.container(border=True, gap="xsmall"):
         for number, (page, (action, done, state)) in enumerate(steps.items(), start=1):
             badge, link, summary = st.columns([1, 2.2, 4], vertical_alignment="center")
@@ -37,6 +36,12 @@ def show_path(counts: StudyCounts, inference: Inference | None, finished_runs: i
             with link:
                 navigation.link_to(page, action)
             summary.caption(state)
+
+
+def _with_part(total: int, noun: str, part: int, which: str) -> str:
+    if not total:
+        return f"No {noun}s yet"
+    return counted(total, noun) + (f", {'all' if part == total > 1 else f'{part:,}'} {which}" if part else "")
 
 
 def _next_page(counts: StudyCounts, inference: Inference | None, finished_runs: int) -> str:

@@ -1,16 +1,17 @@
 """Setting up a run: a preset, every setting, and what it will cost."""
 
 import math
+from dataclasses import fields
 from itertools import chain
 from typing import Any
 
 import streamlit as st
 
 from ratcot.core.errors import RatcotError
-from ratcot.core.presets import PRESETS, SETTINGS, Preset, Setting, Value
+from ratcot.core.presets import PRESETS, SETTINGS, Preset, RoundSettings, Setting, Value
 from ratcot.core.settings import ARMS, LABEL_SOURCES, TrainRequest
 from ratcot.core.study import Study
-from ratcot.web import session, text
+from ratcot.web import job_widgets, session, text
 from ratcot.web.run_widgets import ARMS_EXPLAINED, DEVICES, MODEL_HELP
 from ratcot.workspace.estimating import estimate_run, sample_study
 from ratcot.workspace.jobs import queue_job
@@ -23,7 +24,8 @@ _MOST_ROUNDS = 1000  # the estimate goes through each
 def training_form(study: Study) -> None:
     session.require_researcher()
     workspace, asked = session.workspace(), _asked(study)
-    estimate, started = st.container(), st.button("Start training", type="primary")
+    estimate, busy = st.container(), job_widgets.is_training(study)
+    started = st.button("Queue another run" if busy else "Start training", type="secondary" if busy else "primary")
     try:
         request = TrainRequest(**asked)
         if cost := estimate_run(workspace, study, request):
@@ -80,14 +82,18 @@ def _experiment(preset: Preset) -> dict[str, Any]:
 def _changes(preset: Preset, key: str) -> dict[str, Value]:
     """The settings that differ from the preset's. Each preset has widgets of its own."""
     values, changes = preset.values(), {}
-    fields = [name for name, setting in SETTINGS.items() if setting.kind is not bool]
-    rows = (st.columns(_COLUMNS, vertical_alignment="bottom") for _ in range(0, len(fields), _COLUMNS))
-    places, switches = dict(zip(fields, chain(*rows), strict=False)), st.container(horizontal=True, gap="medium")
-    for name, setting in SETTINGS.items():
-        with places.get(name, switches):
-            value = _widget(setting, values[name], f"{key}-{name}")
-        if value != values[name]:
-            changes[name] = value
+    of_rounds = [field.name for field in fields(RoundSettings) if field.name in SETTINGS]
+    parts = {"Each network": [name for name in SETTINGS if name not in of_rounds], "Each round's labels": of_rounds}
+    for title, names in parts.items():
+        st.markdown(f"**{title}**")
+        boxes = [name for name in names if SETTINGS[name].kind is not bool]
+        rows = (st.columns(_COLUMNS, vertical_alignment="bottom") for _ in range(0, len(boxes), _COLUMNS))
+        places, switches = dict(zip(boxes, chain(*rows), strict=False)), st.container(horizontal=True, gap="medium")
+        for name in names:
+            with places.get(name, switches):
+                value = _widget(SETTINGS[name], values[name], f"{key}-{name}")
+            if value != values[name]:
+                changes[name] = value
     return changes
 
 

@@ -96,6 +96,12 @@ def test_empty_pages_say_how_to_fill_them_and_a_job_can_be_cancelled(home, works
 
         queue_job(workspace, study, TrainRequest(labelled=1, seeds=1000))
         server.hold_job(workspace)
+        page.goto(f"{server.url}/?study=reviews")
+        expect(page.get_by_text("20 documents, all with a gold label")).to_be_visible()
+        expect(page.get_by_text("A run is under way")).to_be_visible()
+        page.get_by_role("link", name="Compare the arms").click()
+        page.get_by_role("link", name="Watch the training").click()
+        expect(page.get_by_role("button", name="Queue another run")).to_be_visible()
         page.goto(f"{server.url}/jobs?study=reviews")
         page.get_by_role("button", name="Cancel").click()
         expect(page.get_by_text("Cancelled")).to_be_visible()
