@@ -203,8 +203,9 @@ class AnnotationForm {
   skip() {
     const reason = this.part("#reason").value.trim();
     if (this.editor.locked) return;
-    if (!reason) return this.screen.say("", "Say why you skip this document.");
-    this.send("_skips", { reason });
+    if (reason) return this.send("_skips", { reason });
+    this.screen.say("", "Say why you skip this document.");
+    this.part("#reason").focus();
   }
 
   // The letter is on the shelf before it leaves, and stays there until the server confirms it.

@@ -52,7 +52,8 @@ class Editor {
     const range = least === most ? least : least ? `${least} to ${most}` : `up to ${most}`;
     const amount = capped ? range : least ? `at least ${least}` : "the";
     const one = (capped ? most : least) === 1;
-    return `Mark ${amount} ${one ? "sentence that justifies" : "sentences that justify"} your label.`;
+    const verb = matchMedia("(hover: none)").matches ? "Tap" : "Mark"; // no pointer shows that sentences can be chosen
+    return `${verb} ${amount} ${one ? "sentence that justifies" : "sentences that justify"} your label.`;
   }
 
   get marks() {
