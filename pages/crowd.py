@@ -62,7 +62,7 @@ if inference is None:
     st.stop()
 
 doubt_widgets.show_summary(study, doubts, sum(bool(row["flag"] or row["mark_flag"]) for row in annotators))
-left, right = st.columns([4, 5])
+left, right = st.columns([3, 5])
 with left:
     st.subheader(f"Labels by {inference.method}")
     doubt_widgets.show_list(study, doubts)

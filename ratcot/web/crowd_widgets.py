@@ -89,8 +89,8 @@ def show_annotators(rows: Sequence[dict[str, Any]]) -> None:
         for row in rows
     ]
     columns: dict[str, Any] = {
-        "Annotator": st.column_config.TextColumn(width=145),
-        "Flag": st.column_config.TextColumn(width=120),
+        "Annotator": st.column_config.TextColumn(width=140),
+        "Flag": st.column_config.TextColumn(width=110),
         "Labels": st.column_config.TextColumn(help="How often their label is right."),
         "Marks": st.column_config.TextColumn(help="The mean of Finds and Leaves, as far as others bear them out."),
         "Finds": st.column_config.NumberColumn(help="The share of rationales that they mark.", format="%.2f"),

@@ -119,13 +119,12 @@ def _show_settling(study: Study, document: Document, consensus: DocumentConsensu
         with st.container(horizontal=True):
             index = study.labels.index(label) if label else None
             label = st.selectbox("Label", study.labels, index, width=220, key=f"label-{key}")
-            rationale = st.pills(
+            rationale = st.container(width="stretch").pills(
                 "Rationale sentences",
                 range(document.source.sentence_count),
                 selection_mode="multi",
                 default=[] if gold is None else gold.nonzero()[0].tolist(),
                 format_func=lambda sentence: str(sentence + 1),
-                width="stretch",
                 key=f"rationale-{key}",
             )
         with st.container(horizontal=True, vertical_alignment="center"):

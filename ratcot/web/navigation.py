@@ -29,6 +29,10 @@ _ONLY_THE_FORM = """<style>
     [data-testid=stHeader] { display: none }
     [data-testid=stMainBlockContainer] { padding-top: .75rem; padding-bottom: 1rem }
 </style>"""
+# On a laptop or a projector, tables need the room of Streamlit's side margins.
+_NARROW_MARGINS = """<style>
+    @media (max-width: 1400px) { [data-testid=stMainBlockContainer] { padding-left: 1rem; padding-right: 1rem } }
+</style>"""
 _DEMO_NOTE = (
     "The demo's reviews and their French are **model-written** and **model-labelled**. "
     "Annotators whose names begin with “simulated” are **simulated**. All results are computed on this machine."
@@ -45,6 +49,7 @@ def show_page() -> None:
         st.html(_ONLY_THE_FORM)
         st.navigation([_page("annotate")], position="hidden").run()
     else:
+        st.html(_NARROW_MARGINS)
         st.logo(logo, size="large", icon_image=icon)
         has_study = session.choose_study()
         page = st.navigation([_page(name) for name in (_PAGES if has_study else _WITHOUT_STUDY)], expanded=True)
