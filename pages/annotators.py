@@ -35,7 +35,6 @@ with right, text.refusals_shown():
     if asked and personal:
         link = inviting.invite(workspace, study, name, address, view=view, days=days, same_person=same)
         link_widgets.show_new_link(link, f"Send this link to {name.strip()}.")
-        st.caption("Opening it in this browser signs you out as the researcher, so try it in a private window.")
     elif asked and is_open:
         link = inviting.open_link(workspace, study, address, view=view, days=days)
         link_widgets.show_new_link(link, "Anyone with this link can join.", qr=True)
@@ -44,6 +43,8 @@ with right, text.refusals_shown():
         link_widgets.show_new_link(link, "Paste this into Prolific as the study's address.")
         if study.rules.quota is None:
             st.warning("There is no quota, so a participant gets the code only when no document is left for them.")
+    if asked:
+        st.caption("Joining by it in this browser signs you out as the researcher, so try it in a private window.")
 
 links = inviting.list_links(workspace, study)
 if any(link.translated for link in links) and (missing := untranslated_count(workspace, study)):
@@ -54,5 +55,6 @@ link_widgets.show_links(study)
 if links:
     navigation.link_to("monitor", "Next: watch the answers come in")
 else:
-    st.info("No one is invited yet. Write the guidelines under Settings, then create a link above.")
+    first_steps = "Create" if study.guidelines else "Write the guidelines under Settings, then create"
+    st.info(f"No one is invited yet. {first_steps} a link above.")
     navigation.link_to("annotate", "Or annotate yourself")

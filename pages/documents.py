@@ -23,7 +23,10 @@ if not total:
     st.stop()
 navigation.link_to("annotators", "Next: invite annotators")
 
-st.subheader(f"{total:,} in this study, {total - untranslated_count(workspace, study):,} translated")
+untranslated = untranslated_count(workspace, study)
+st.subheader(f"{total:,} in this study, {total - untranslated:,} translated")
+if untranslated:
+    st.caption("What is missing is translated when you train, or invite someone to read the other language.")
 with st.container(horizontal=True):
     words = st.text_input("Search ids and texts", icon=":material/search:")
     label = st.selectbox("With the gold label", study.labels, index=None, placeholder="Any", width=220)

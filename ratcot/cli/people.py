@@ -16,6 +16,7 @@ from ratcot.workspace.monitoring import moment
 from ratcot.workspace.people import change_annotator, get_annotator
 from ratcot.workspace.studies import Workspace, get_study, untranslated_count
 
+_USUAL_ADDRESS = "http://localhost:8501"
 StudyOrNone = Annotated[str | None, Argument(metavar="[STUDY]", help="The study's name. None for researchers.")]
 
 
@@ -33,7 +34,7 @@ def invite(
     qr: Annotated[Path | None, Option(metavar="PATH", help="Also write the link as a QR code, in PNG.")] = None,
     base_url: Annotated[
         str, Option(metavar="URL", envvar="RATCOT_BASE_URL", help="The server's address.")
-    ] = "http://localhost:8501",
+    ] = _USUAL_ADDRESS,
 ) -> None:
     """Print a link. It cannot be shown again, because only its hash is stored."""
     if (person is not None) + open_ + prolific != 1:
@@ -54,6 +55,12 @@ def invite(
             write_output([inviting.qr_code(link)], qr)
     if study and view == study.target_language and (count := untranslated_count(workspace, study)):
         print(f"{count:,} documents are translated when the app runs, or now by `ratcot translate`.", file=sys.stderr)
+    if base_url == _USUAL_ADDRESS:
+        print(
+            "This link opens on this machine only, while `ratcot serve` runs. "
+            "For other people, give the server's address with --base-url.",
+            file=sys.stderr,
+        )
     print(link)
 
 

@@ -19,7 +19,10 @@ def show_new_link(link: str, message: str, *, qr: bool = False) -> None:
     text.message("success", f"{message} It is shown only now, because only its hash is stored.")
     st.code(link, language=None, wrap_lines=True)
     if server_address.is_local(link):
-        st.warning("This link works only on the server's own machine.\n\nFor others, start it with `--host 0.0.0.0`.")
+        st.warning(
+            "This link works only on the server's own machine. For phones and others on your network, "
+            "start ratcot again with `--host 0.0.0.0`, and make a new link."
+        )
     if qr:
         image = inviting.qr_code(link)
         source = escape(f"data:image/png;base64,{base64.b64encode(image).decode()}")
@@ -52,4 +55,5 @@ def show_links(study: Study | None) -> None:
                 for key in chosen:
                     inviting.revoke_link(session.workspace(), study, key, keep_sign_ins=keep)
                 st.rerun()
-        st.caption("Select the links first.")
+        if not chosen:
+            st.caption("Select the links first.")

@@ -10,6 +10,7 @@ from ratcot.core.monitoring import Agreement, Collected, Remark, Work
 from ratcot.core.rules import LIMITS, STATES
 from ratcot.core.study import Study
 from ratcot.web import session, text
+from ratcot.web.document_widgets import table_height
 from ratcot.web.job_widgets import when
 from ratcot.web.throttle import Throttle
 from ratcot.workspace import monitoring
@@ -18,6 +19,7 @@ from ratcot.workspace.people import change_annotator, study_annotators
 from ratcot.workspace.studies import configure_study
 
 _MOST_REMARKS = 200
+_MOST_SHOWN = 20  # annotators, before their table scrolls
 _MOST_COMPARED = 1000  # documents
 _ALPHA = "Krippendorff's alpha: 1 is full agreement, and 0 is what chance would give. "
 _tallies = Throttle[tuple[Collected, list[Work]]]()
@@ -48,9 +50,10 @@ def show_collection(study: Study) -> None:
         study.key, None, lambda: (monitoring.collected(workspace, study), monitoring.annotators_work(workspace, study))
     )
     at_most = "at most " if study.rules.stop_at_confidence else ""
-    st.progress(
-        collected.share_done, f"{collected.answers:,} of {at_most}{collected.answers + collected.missing:,} answers"
-    )
+    progress = f"{collected.answers:,} of {at_most}{collected.answers + collected.missing:,} answers"
+    if any(w.annotator.simulated for w in work):
+        progress += ". Simulated ones take no one's place, so they are not counted here."
+    st.progress(collected.share_done, progress)
     cards = st.container(horizontal=True)
     cards.metric("Documents complete", f"{collected.complete:,} of {collected.documents:,}", border=True)
     cards.metric("Annotating now", collected.active, help="Those who answered in the last ten minutes.", border=True)
@@ -136,7 +139,14 @@ def _show_work(work: list[Work]) -> None:
         "Gold accuracy": share(help="How often their label is the gold one, on checks and other documents with gold."),
         "Marked": share("Sentences marked", help="The share of the sentences that they marked."),
     }
-    st.dataframe(rows, hide_index=True, column_config=columns, placeholder="–", key="work")
+    st.dataframe(
+        rows,
+        hide_index=True,
+        column_config=columns,
+        placeholder="–",
+        key="work",
+        height=table_height(rows, _MOST_SHOWN),
+    )
 
 
 def _show_remarks(title: str, column: str, remarks: Iterable[Remark]) -> None:

@@ -13,9 +13,9 @@ def test_a_collection_can_be_set_up_watched_and_ended_by_commands(workspace, stu
     assert [shown[f] for f in ("quota", "most_marks", "label_descriptions", "hide_ids", "check_ids")] == [
         *(2, None, {"positive": "a=b"}, True, [])
     ]
-    link = ratcot(
-        "invite", "reviews", "--open", "--view", "fr", "--days", 1, "--qr", tmp_path / "qr.png"
-    ).stdout.strip()
+    invited = ratcot("invite", "reviews", "--open", "--view", "fr", "--days", 1, "--qr", tmp_path / "qr.png")
+    link = invited.stdout.strip()
+    assert "on this machine only" in invited.stderr
     assert (tmp_path / "qr.png").read_bytes() == inviting.qr_code(link)
     cookie = access.sign_in(workspace, link.partition("=")[2], {"name": "visitor"})
     Simulated(workspace, "visitor").work_through()
