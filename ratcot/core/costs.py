@@ -64,7 +64,7 @@ class Estimate:
 def _duration(seconds: float) -> str:
     for unit, length, most in (("s", 1, 90), ("min", 60, 90), ("h", 3600, 48)):
         if seconds < length * most:
-            return f"{_rounded(max(1, seconds / length), whole=unit != 'h')} {unit}"
+            return f"{_rounded(max(1, seconds / length), whole=unit == 's')} {unit}"
     return f"{_rounded(seconds / 86_400)} days"
 
 

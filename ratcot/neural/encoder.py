@@ -1,7 +1,7 @@
 """A frozen multilingual encoder. One pass gives the networks their word vectors and the aligner its states."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -66,12 +66,23 @@ class Encoder:
         # RoBERTa keeps two positions for itself, and two more hold the start and end pieces.
         return int(min(self._pieces.most, self._positions - 2, _LONGEST_WINDOW)) - 2
 
-    def encode(self, sentences: Sequence[Sequence[str]]) -> list[EncodedSentence]:
-        """Encode sentences, given as words. One that is too long is read in windows of equal size."""
+    def encode(
+        self, sentences: Sequence[Sequence[str]], report: Callable[[float], None] = lambda _: None
+    ) -> list[EncodedSentence]:
+        """Sentences are given as words, and a long one is read in equal windows. `report` gets the share done."""
         vocabulary = self._pieces.of(word for sentence in sentences for word in sentence)
         windows = [self._windows([piece for word in sentence for piece in vocabulary[word]]) for sentence in sentences]
         distinct = list(dict.fromkeys(window for parts in windows for window in parts))
-        states = dict(zip(distinct, self._limit.map(self._forward, distinct, self._width), strict=True))
+        done, total = 0, sum(map(len, distinct))
+
+        def forward(batch: Sequence[_Window]) -> list[tuple[Tensor, Tensor]]:
+            nonlocal done
+            read = self._forward(batch)
+            done += sum(map(len, batch))
+            report(done / total)
+            return read
+
+        states = dict(zip(distinct, self._limit.map(forward, distinct, self._width), strict=True))
 
         encoded = []
         for sentence, parts in zip(sentences, windows, strict=True):

@@ -63,7 +63,7 @@ class _Encoding:
     def encode(self, documents: Sequence[tuple[Sequence[View], Sequence[str]]], site: Site) -> Iterator[None]:
         """Each document is one or two views, with a key for each and then one for the links of two."""
         sentences = [words for views, _ in documents for view in views for words in view.words()]
-        encoded, arrays = iter(self._encoder(site).encode(sentences)), {}
+        encoded, arrays = iter(self._encoder(site).encode(sentences, site.report)), {}
         for views, keys in documents:
             sides = [list(islice(encoded, view.sentence_count)) for view in views]
             for key, side in zip(keys, sides, strict=False):

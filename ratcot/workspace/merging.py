@@ -21,7 +21,7 @@ from ratcot.workspace.import_report import ImportReport, counted
 
 _GOLD_FIELDS = ("label", "split", "rationale_spans", "rationale_sentences")
 _MOST_LISTED = 100  # in the report: of metadata's names, and of unknown labels
-_REMEDY = "Give this row an id of its own, or make the two agree."
+_REMEDY = "Give this row an id of its own (--column id=NAME names their column), or make the two agree."
 
 
 class TooManyLabels(Exception):

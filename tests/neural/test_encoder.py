@@ -104,3 +104,10 @@ def test_weights_that_would_run_code_are_refused(tmp_path, kind):
     with pytest.raises(RatcotError, match="more than tensors"):
         encoder_in(tmp_path).encode([["w1"]])
     assert not (tmp_path / "made").exists()
+
+
+def test_progress_is_the_share_of_the_distinct_pieces_that_are_read(tmp_path):
+    awesome_checkpoint(tmp_path)
+    shares = []
+    encoder_in(tmp_path).encode([["w1"] * 6, ["w2"] * 2, ["w1"] * 6], shares.append)
+    assert shares == [0.25, 1]

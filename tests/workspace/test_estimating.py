@@ -74,6 +74,7 @@ def test_the_disk_for_results_counts_the_saved_networks(trained):
 
 
 def test_an_estimate_reads_in_round_numbers_and_warns_of_a_full_disk():
+    assert "2.3 min (encoding 1.6 min, training 41 s)" in str(Estimate(0, 97, 41, False, 1, 1, 9))
     assert str(Estimate(4700, 0, 80, False, 2.74e9, 1e8, int(2e9))) == (
         "This run takes about 80 min (translating 78 min, training 80 s). That is on one CPU core; more cores or a GPU "
         "are faster. It needs about 2.8 GB of disk, and 2 GB is free: make room first."
