@@ -1,6 +1,6 @@
-"""The default's rationalized arm with one setting changed at a time, from 20% of the labels.
+"""The default preset with one setting changed at a time, from 20% of the labels.
 
-    python -m benchmarks.models.ablation STUDY [--seeds N] [--only ROW...]
+    python -m benchmarks.models.ablation STUDY partial|rationalized [--seeds N] [--only ROW...]
 
 The study needs gold labels and gold rationales. The splits and seeds are those of `ratcot train --labelled 0.2`.
 """
@@ -18,19 +18,27 @@ from ratcot.core.presets import Preset, Value
 from ratcot.core.settings import TrainRequest
 from ratcot.cotraining.plan import Plan, plan_run
 from ratcot.cotraining.rounds import VIEWS, Data, Experiment
+from ratcot.metrics.labels import macro_f1
 
-ROWS: dict[str, dict[str, Value]] = {
-    "default": {},
-    "no word loss": {"word_agreement_weight": 0},
-    "no sentence loss": {"sentence_agreement_weight": 0},
-    "no spellings": {"spelling_rate": 0},
-    "no second look": {"second_look": 0},
-    "no places": {"read_places": False},
-    "no calibration": {"calibrate": False},
-    "no weight decay": {"weight_decay": 0},
-    "hard labels": {"soft_labels": False},
-    "the other view's labels": {"joint_labels": False},
-    "the paper's selection": {"share": 0.1, "balanced": False},
+# A part of the network is judged on the partial arm, and a part of the rounds on the rationalized one.
+ROWS: dict[str, dict[str, dict[str, Value]]] = {
+    "partial": {
+        "default": {},
+        "no spellings": {"spelling_rate": 0},
+        "no second look": {"second_look": 0},
+        "no places": {"read_places": False},
+        "no weight decay": {"weight_decay": 0},
+        "early stopping": {"epochs": 20, "patience": 5},
+    },
+    "rationalized": {
+        "default": {},
+        "no word loss": {"word_agreement_weight": 0},
+        "no sentence loss": {"sentence_agreement_weight": 0},
+        "the paper's selection": {"share": 0.1, "balanced": False},
+        "the other view's labels and attention": {"joint_labels": False, "joint_attention": False},
+        "hard labels": {"soft_labels": False},
+        "no calibration": {"calibrate": False},
+    },
 }
 
 
@@ -39,7 +47,7 @@ def sentence_precision(study: EncodedStudy, learner: Learner, identifiers: list[
     return float(np.mean([average_precision_score(m, a.sentences) for m, a in marks if m is not None and m.any()]))
 
 
-def measure(study: EncodedStudy, plan: Plan, preset: Preset) -> dict[str, list[float]]:
+def measure(study: EncodedStudy, plan: Plan, preset: Preset, arm: str) -> dict[str, list[float]]:
     """At the round that validation chooses. The pool is larger than the test split, so its F1 is less noisy."""
     parts = {name: [i for i, split in plan.splits.items() if split == name] for name in ("train", "val", "test")}
     alignments = {i: study.features.alignment(document) for i, document in study.documents.items()}
@@ -47,14 +55,13 @@ def measure(study: EncodedStudy, plan: Plan, preset: Preset) -> dict[str, list[f
     for seed, kept in enumerate(plan.labelled):
         pool = [identifier for identifier in parts["train"] if identifier not in kept]
         data = Data(study.examples([i for i in parts["train"] if i in kept]), pool, [], validation, alignments)
-        experiment = Experiment(
-            data, partial(study.learner, preset, seed), ["rationalized"], preset.rounds, lambda _: None
-        )
+        experiment = Experiment(data, partial(study.learner, preset, seed), [arm], preset.rounds, lambda _: None)
         trained = list(experiment.run())
         for view, name in zip(VIEWS, ("source", "target"), strict=True):
             best = max((t for t in reversed(trained) if t.view == view), key=lambda t: f1_of(t.learner, validation))
             scores[f"test F1, {name}"].append(f1_of(best.learner, study.examples(parts["test"])))
-            scores[f"pool F1, {name}"].append(f1_of(best.learner, study.examples(pool)))
+            truth = [str(study.documents[identifier].label) for identifier in pool]
+            scores[f"pool F1, {name}"].append(macro_f1(truth, [opinion.label for opinion in best.opinions()]))
             scores[f"average precision, {name}"].append(sentence_precision(study, best.learner, parts["test"]))
     return dict(sorted(scores.items(), reverse=True))
 
@@ -62,13 +69,14 @@ def measure(study: EncodedStudy, plan: Plan, preset: Preset) -> dict[str, list[f
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("study")
+    parser.add_argument("arm", choices=ROWS)
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--only", nargs="+", choices=ROWS, default=list(ROWS), metavar="ROW")
+    parser.add_argument("--only", nargs="+", metavar="ROW")
     options = parser.parse_args()
     study = EncodedStudy(options.study)
     plan = plan_run(list(study.documents.values()), [], study.labels, TrainRequest(labelled=0.2, seeds=options.seeds))
-    for row in options.only:
-        scores = measure(study, plan, study.preset(**ROWS[row]))
+    for row in options.only or ROWS[options.arm]:
+        scores = measure(study, plan, study.preset(**ROWS[options.arm][row]), options.arm)
         print(f"{row}:", "; ".join(f"{name} {points(values)}" for name, values in scores.items()), flush=True)
 
 

@@ -48,6 +48,7 @@ class RoundSettings:
     balanced: bool = _setting("Take each label in its share of the labelled documents.")
     soft_labels: bool = _setting("Teach the probabilities of the labels, not the likeliest alone.")
     joint_labels: bool = _setting("Label the pool by the mean of both views, not by the other view alone.")
+    joint_attention: bool = _setting("Teach the mean of both views' attention, so that they meet instead of swapping.")
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,9 @@ PRESETS = {
             second_look=1,
             compare_sentences=False,
         ),
-        rounds=RoundSettings(count=3, share=0.5, balanced=True, soft_labels=True, joint_labels=True),
+        rounds=RoundSettings(
+            count=3, share=0.5, balanced=True, soft_labels=True, joint_labels=True, joint_attention=True
+        ),
     ),
     "paper": Preset(
         encoder="google-bert/bert-base-multilingual-cased",
@@ -160,6 +163,8 @@ PRESETS = {
             second_look=0,
             compare_sentences=False,
         ),
-        rounds=RoundSettings(count=2, share=0.1, balanced=False, soft_labels=False, joint_labels=False),
+        rounds=RoundSettings(
+            count=2, share=0.1, balanced=False, soft_labels=False, joint_labels=False, joint_attention=False
+        ),
     ),
 }

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ratcot.core.learning import Alignment, Example, Prediction
+from ratcot.core.arrays import normalize_segments
+from ratcot.core.learning import Alignment, Attention, Example, Prediction
 from ratcot.core.presets import RoundSettings
 from ratcot.cotraining.projection import project
 from ratcot.cotraining.selection import most_confident, most_confident_by_label, round_size
@@ -24,11 +25,13 @@ def exchange(
         if settings.joint_labels:
             teacher = list(map(_with_mean_chances, teacher, student))
         chosen = most_confident_by_label(teacher, count, known) if settings.balanced else most_confident(teacher, count)
-        examples = []
+        examples, own = [], {prediction.document: prediction.attention for prediction in student}
         for prediction in chosen:
             alignment, attention = alignments[prediction.document], None
             if with_attention:
                 attention = project(prediction.attention, alignment.reversed() if towards_source else alignment)
+                if settings.joint_attention:
+                    attention = _mean_attention(attention, own[prediction.document])
             chances = prediction.probabilities if settings.soft_labels else None
             examples.append(Example(prediction.document, prediction.label, attention=attention, chances=chances))
         return examples
@@ -45,3 +48,8 @@ def disagreement(opinions: Sequence[Sequence[Prediction]]) -> float:
 def _with_mean_chances(prediction: Prediction, other: Prediction) -> Prediction:
     mean = {label: (chance + other.probabilities[label]) / 2 for label, chance in prediction.probabilities.items()}
     return replace(prediction, probabilities=mean)
+
+
+def _mean_attention(sent: Attention, own: Attention) -> Attention:
+    lengths = own.sentence_lengths
+    return Attention((sent.sentences + own.sentences) / 2, normalize_segments(sent.words + own.words, lengths), lengths)

@@ -18,16 +18,17 @@ OPINIONS = [
 def lessons(preset):
     settings = replace(PRESETS[preset].rounds, balanced=False)
     (source,), (target,) = exchange(OPINIONS, [Example("known", "a")], CROSSED, settings, 1, True)
-    assert [source.attention.words.tolist(), target.attention.words.tolist()] == [[0.6, 0.4], [0.2, 0.8]]
     return source, target
 
 
-def test_as_published_each_view_learns_the_other_ones_likeliest_label():
+def test_as_published_each_view_learns_the_other_ones_likeliest_label_and_attention():
     assert [(lesson.label, lesson.chances) for lesson in lessons("paper")] == [("b", None), ("a", None)]
+    assert [lesson.attention.words.tolist() for lesson in lessons("paper")] == [[0.6, 0.4], [0.2, 0.8]]
     assert disagreement(OPINIONS) == 1
 
 
-def test_by_default_both_learn_the_mean_of_their_probabilities():
-    for lesson in lessons("default"):
+def test_by_default_both_learn_the_mean_of_their_probabilities_and_attention():
+    for lesson, words in zip(lessons("default"), ([0.7, 0.3], [0.3, 0.7]), strict=True):
+        assert lesson.attention.words == pytest.approx(words)
         assert lesson.label == "a"
         assert lesson.chances == pytest.approx({"a": 0.6, "b": 0.4})
