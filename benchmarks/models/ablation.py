@@ -1,6 +1,6 @@
 """The default preset with one setting changed at a time, from 20% of the labels.
 
-    python -m benchmarks.models.ablation STUDY partial|rationalized [--seeds N] [--only ROW...]
+    python -m benchmarks.models.ablation STUDY partial|rationalized [--seeds N] [--rounds K] [--only ROW...]
 
 The study needs gold labels and gold rationales. The splits and seeds are those of `ratcot train --labelled 0.2`.
 """
@@ -71,12 +71,13 @@ def main() -> None:
     parser.add_argument("study")
     parser.add_argument("arm", choices=ROWS)
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--rounds", type=int)
     parser.add_argument("--only", nargs="+", metavar="ROW")
     options = parser.parse_args()
     study = EncodedStudy(options.study)
     plan = plan_run(list(study.documents.values()), [], study.labels, TrainRequest(labelled=0.2, seeds=options.seeds))
     for row in options.only or ROWS[options.arm]:
-        scores = measure(study, plan, study.preset(**ROWS[options.arm][row]), options.arm)
+        scores = measure(study, plan, study.preset(options.rounds, **ROWS[options.arm][row]), options.arm)
         print(f"{row}:", "; ".join(f"{name} {points(values)}" for name, values in scores.items()), flush=True)
 
 

@@ -30,9 +30,9 @@ class EncodedStudy:
         self.features = Features(cache, here, find_model(DEFAULT_ENCODER), 1, CPU, Unwatched())
         self.features.prepare_pairs(list(self.documents.values()))
 
-    def preset(self, **changes: Value) -> Preset:
+    def preset(self, rounds: int | None = None, /, **changes: Value) -> Preset:
         pairs = all(document.source.sentence_count == 2 for document in self.documents.values())
-        return TrainRequest(settings=changes).resolve(pairs=pairs)
+        return TrainRequest(rounds=rounds, settings=changes).resolve(pairs=pairs)
 
     def learner(self, preset: Preset, seed: int, view: int) -> HanLearner:
         def text(identifier: str) -> EncodedText:
