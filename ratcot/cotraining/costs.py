@@ -16,9 +16,9 @@ PIECES_A_WORD = 1.3
 ENCODERS = {DEFAULT_ENCODER: (384, 1100)}  # the hidden size, and pieces a second
 OTHER_ENCODERS = (768, 380)  # taken to be as large as mBERT
 # Microseconds for a word in one epoch: a fixed part, and one for each feature.
-TRAINING_RATES = {"evidence": (0.0, 2 / 384), "recurrent": (10.7, 22 / 1152)}
-STEP_SECONDS = 0.005  # whatever is in the batch
-EPOCHS_UNTIL_STOPPED = 12  # with a patience
+TRAINING_RATES = {"evidence": (0.0, 2.6 / 384), "recurrent": (14.0, 28 / 1152)}
+STEP_SECONDS = 0.02  # however short the documents, with its share of the predicting
+EPOCHS_UNTIL_STOPPED = 16  # with a patience
 BYTES_A_FEATURE = 2
 BYTES_A_PREDICTION, BYTES_A_WEIGHT = 200, 3  # for its row, and for each word, with the database's slack
 BYTES_A_LINK = 8
