@@ -16,7 +16,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     with st.popover("Manage an annotator"):
         monitor_widgets.manage_annotator(study)
     payments = partial(export_bytes, session.workspace(), study, "payments", "csv")
-    st.download_button("Payments", payments, "payments.csv", "text/csv", icon=":material/download:")
+    st.download_button("Payments", payments, "payments.csv", "text/csv", icon=":material/download:", on_click="ignore")
 
 
 @st.fragment(run_every=REFRESH_SECONDS)

@@ -47,6 +47,7 @@ with st.container(horizontal=True):
             formats[chosen].media_type,
             icon=":material/download:",
             disabled=not available.get(what, what in ("payments", "skips") or counts.annotations),
+            on_click="ignore",
         )
 
 st.subheader("Labels")

@@ -95,7 +95,13 @@ class Comparison:
             text.message("error", f"This run saw no document {unknown[0]!r}. Remove it.")
         content = partial(reporting.report, workspace, study, run, chosen)
         st.download_button(
-            "Report as HTML", content, "report.html", "text/html", type="primary", disabled=bool(unknown)
+            "Report as HTML",
+            content,
+            "report.html",
+            "text/html",
+            type="primary",
+            disabled=bool(unknown),
+            on_click="ignore",
         )
         st.caption("One file with the settings, curves, tables and these heatmaps. It opens without a connection.")
 
@@ -106,7 +112,9 @@ class Comparison:
         ready = is_erased(workspace, run, network)
         content_zip = partial(eraser_export.archive, workspace, study, run, network, with_results=ready)
         with st.container(horizontal=True):
-            st.download_button("Data set and results" if ready else "Data set alone", content_zip, "eraser.zip")
+            st.download_button(
+                "Data set and results" if ready else "Data set alone", content_zip, "eraser.zip", on_click="ignore"
+            )
             if not ready and st.button("Measure its faithfulness, for the results"):
                 self.measure(EvaluateRequest(run.number, True, network.arm, network.language, network.seed))
 

@@ -30,6 +30,11 @@ def headings(page):
     return expect(page.locator(".attention th:has(small)"))
 
 
+def open_section(page, title, name):
+    page.get_by_role("radio", name=title).click()
+    expect(page).to_have_url(re.compile(f"section={name}"))
+
+
 def saved(page, click):
     with page.expect_download() as download:
         click()
@@ -81,13 +86,14 @@ def test_comparing_and_taking_it_all_away(server, visit):
     found = open_page(visit, server, cell.evaluate("link => link.href"))
     expect(found.get_by_text(f"Document ({count} found)")).to_be_visible()
 
-    for section, shown in (("Against people", "Average precision"), ("Between the languages", "attention in common")):
-        page.get_by_role("radio", name=section).click()
-        expect(page.get_by_text(shown).first).to_be_visible()
-    page.get_by_role("radio", name="Faithfulness").click()
+    open_section(page, "Against people", "people")
+    expect(page.get_by_text("Average precision").first).to_be_visible()
+    open_section(page, "Between the languages", "views")
+    expect(page.get_by_text("attention in common").first).to_be_visible()
+    open_section(page, "Faithfulness", "faithfulness")
     page.get_by_role("button", name="Measure faithfulness").click()
     expect(page.get_by_text("Comprehensiveness.")).to_be_visible(**SLOW)
-    page.get_by_role("radio", name="Take it away").click()
+    open_section(page, "Take it away", "take-away")
     with zipfile.ZipFile(saved(page, page.get_by_role("button", name="Data set and results").click)) as archive:
         assert (
             len(archive.read("results.jsonl").splitlines()) == len(archive.read("data/test.jsonl").splitlines()) == 12
