@@ -55,16 +55,17 @@ def test_each_list_holds_the_documents_that_its_name_says(trained, find, explore
     assert some in find("wrong", words) and set(find("wrong", "the")) <= wrong
 
 
-def test_a_lesson_is_the_other_views_attention_of_the_round_before(find, explore):
+def test_a_lesson_is_the_mean_of_both_views_attention_of_the_round_before(find, explore):
     lessons = [(f, f.of("rationalized", 1, "fr", 2)) for f in map(explore, find("taught", split="train"))]
     found, student = next(
         (found, student)
         for found, student in lessons
-        if student and student.taught and found.of("rationalized", 1, "en", 1)
+        if student and student.taught and all(found.of("rationalized", 1, language, 1) for language in ("en", "fr"))
     )
-    teacher = found.of("rationalized", 1, "en", 1).prediction
-    assert student.pseudo_label == teacher.label
-    assert np.allclose(student.taught.words, project(teacher.attention, found.seen.alignment).words, atol=2e-3)
+    teacher, own = (found.of("rationalized", 1, language, 1).prediction for language in ("en", "fr"))
+    assert student.pseudo_label == max(teacher, own, key=lambda prediction: prediction.confidence).label
+    sent = project(teacher.attention, found.seen.alignment)
+    assert np.allclose(student.taught.words, (sent.words + own.attention.words) / 2, atol=2e-3)
 
 
 def test_a_deleted_document_leaves_the_lists_and_the_search_index(trained, find):
