@@ -12,9 +12,10 @@ class Choices:
     def __init__(self, page: str) -> None:
         self._page = page
         self._chosen: dict[str, str] = {}
-        written = st.session_state.pop(self.key("address"), None)
-        if written not in (None, st.query_params.to_dict()):  # the browser went back or forward
-            for name in written:
+        # The address differs if the browser went back or forward, but also if a click outran the last `write`.
+        # So only the choices that differ follow it.
+        for name, written in st.session_state.pop(self.key("address"), {}).items():
+            if st.query_params.get(name) != written:
                 st.session_state.pop(self.key(name), None)
 
     def key(self, name: str) -> str:
