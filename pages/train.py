@@ -9,8 +9,7 @@ from ratcot.workspace import results
 
 study, workspace = session.researcher_study(), session.workspace()
 st.title("Train")
-with st.container():  # so that what follows keeps its place
-    editing_widgets.show_outcome()
+editing_widgets.show_outcome()
 training_form(study)
 
 

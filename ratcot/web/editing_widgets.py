@@ -15,8 +15,9 @@ _OUTCOME = "outcome of an edit"
 
 def show_outcome() -> None:
     """Of the edit that led to this rerun."""
-    if outcome := st.session_state.pop(_OUTCOME, None):
-        text.message("success", outcome)
+    with st.container():  # also when empty, or what follows would move up and stand twice until the rerun ends
+        if outcome := st.session_state.pop(_OUTCOME, None):
+            text.message("success", outcome)
 
 
 def rerun_with(outcome: str) -> None:

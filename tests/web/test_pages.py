@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 import streamlit
 from playwright.sync_api import expect
@@ -65,6 +67,8 @@ def test_a_direct_address_gives_each_role_only_its_own_pages(home, workspace, st
 def test_each_page_checks_the_role_itself_so_it_is_safe_even_if_it_is_run_first(
     workspace, study, monkeypatch, name, visitor
 ):
+    # Streamlit leaves the page as `__main__`, which the processes that later tests start would run again.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     monkeypatch.setattr(session, "workspace", lambda: workspace)
     monkeypatch.setattr(session, "person", lambda: visitor)
     monkeypatch.setattr(components, "annotation_form", lambda *_: streamlit.text("The form"))
