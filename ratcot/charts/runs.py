@@ -29,7 +29,7 @@ def label_counts(run: Run, teaching: Teaching) -> dict[str, int]:
 
 def teaching_rows(run: Run, teachings: Mapping[Checkpoint, Teaching], languages: Sequence[str]) -> Rows:
     """For each arm, round and taught language, over all seeds. With joint labels, both are taught the same."""
-    joint = run.settings["rounds"].get("joint_labels")
+    joint = run.settings["rounds"]["joint_labels"]
     seeds: dict[tuple[int, int, int], list[Teaching]] = defaultdict(list)
     for checkpoint, teaching in teachings.items():
         if not joint or checkpoint.language == languages[0]:

@@ -11,7 +11,7 @@ from ratcot.store import documents
 from ratcot.store.columns import to_tuple
 from ratcot.store.database import Workspace
 
-_GOLD = "label, rationale_spans, rationale_sentences"
+GOLD = "label, rationale_spans, rationale_sentences"  # the columns that anchor a consensus
 
 
 def set_gold(workspace: Workspace, study: Study, document: Document) -> None:
@@ -20,13 +20,13 @@ def set_gold(workspace: Workspace, study: Study, document: Document) -> None:
 
 def add(workspace: Workspace, study: Study, document: str) -> None:
     """Keep the gold that it has now, unless it was settled before."""
-    sql = f"INSERT OR IGNORE INTO settlements SELECT key, study, {_GOLD} FROM documents WHERE study = ? AND id = ?"
+    sql = f"INSERT OR IGNORE INTO settlements SELECT key, study, {GOLD} FROM documents WHERE study = ? AND id = ?"
     workspace.execute(sql, study.key, document)
 
 
 def remove(workspace: Workspace, study: Study, document: str) -> dict[str, Any] | None:
     """The fields of its gold from before, or None if it was not settled."""
-    sql = f"DELETE FROM settlements WHERE document = ? RETURNING {_GOLD}"
+    sql = f"DELETE FROM settlements WHERE document = ? RETURNING {GOLD}"
     for label, spans, sentences in workspace.execute(sql, documents.key_of(workspace, study, document)).fetchall():
         return {"label": label, "rationale_spans": to_tuple(spans), "rationale_sentences": to_tuple(sentences)}
     return None

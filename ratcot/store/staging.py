@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from ratcot.core.documents import Annotation, Document, Translation
 from ratcot.core.study import Study
-from ratcot.store import annotators, consensus, documents, offers, queue, studies
+from ratcot.store import annotators, consensus, documents, offers, queue, settlements, studies
 from ratcot.store.columns import to_json, to_tuple
 from ratcot.store.database import Workspace
 
@@ -188,7 +188,7 @@ class Staging:
 
     def _adds_anchors(self) -> bool:
         """Whether a known document gains a gold label or rationale."""
-        columns = "label, rationale_spans, rationale_sentences"
+        columns = settlements.GOLD
         return any(
             tuple(gold) != self._workspace.execute(f"SELECT {columns} FROM documents WHERE key = ?", key).fetchone()
             for key, *gold in self._db.execute(f"SELECT stored, {columns} FROM documents WHERE stored AND changed")

@@ -83,7 +83,7 @@ def _changes(preset: Preset, key: str) -> dict[str, Value]:
     """The settings that differ from the preset's. Each preset has widgets of its own."""
     values, changes = preset.values(), {}
     of_rounds = [field.name for field in fields(RoundSettings) if field.name in SETTINGS]
-    parts = {"Each network": [name for name in SETTINGS if name not in of_rounds], "Each round's labels": of_rounds}
+    parts = {"Each network": [name for name in SETTINGS if name not in of_rounds], "Each round": of_rounds}
     for title, names in parts.items():
         st.markdown(f"**{title}**")
         boxes = [name for name in names if SETTINGS[name].kind is not bool]
