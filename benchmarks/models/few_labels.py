@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.models.encoded import EncodedStudy, f1_of, points
 from ratcot.core.arrays import Floats
 from ratcot.core.learning import Example
-from ratcot.core.runs import RIVALS
+from ratcot.core.runs import MEAN_VECTOR, RIVALS
 from ratcot.cotraining.rivals import rival_labels
 from ratcot.metrics.labels import macro_f1
 
@@ -55,7 +55,8 @@ def main() -> None:
         learner.fit(labelled, validation, lambda _: None)
         scores["default"].append(f1_of(learner, scored))
         for rival in RIVALS:
-            given = rival_labels(rival, views, mean_vector, labelled, validation, [e.document for e in scored])
+            read = mean_vector if rival == MEAN_VECTOR else lambda identifier: views[identifier].spellings
+            given = rival_labels(rival, read, labelled, validation, [e.document for e in scored])
             scores[rival].append(macro_f1([example.label for example in scored], list(given.values())))
     print("; ".join(f"{name}: {points(values)}" for name, values in scores.items()))
 

@@ -111,10 +111,10 @@ def _cells(
     for pair in seen.alignment.links.tolist():
         links[pair[side]].append(f"{1 - side}-{pair[1 - side]}")
     spans = view.word_spans.tolist()
-    marked = human.views[side].words() if human else np.zeros(len(spans), dtype=bool)
+    marked = human.views[side].words if human else np.zeros(len(spans), dtype=bool)
     # The square root, or one strong word would leave the rest of a long document blank.
     shades = np.sqrt(word_scores(attention) / most_word)
-    parted = partings(attention.sentences, human.views[0].sentences()) if human else [""] * view.sentence_count
+    parted = partings(attention.sentences, human.views[0].sentences) if human else [""] * view.sentence_count
     cells = []
     for index, (first, length) in enumerate(zip(starts(view.sentence_lengths), view.sentence_lengths, strict=True)):
         parts = []

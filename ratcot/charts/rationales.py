@@ -28,7 +28,7 @@ def human_rationales(
         rationales[name] = Rationale(meaning, scores, (marked, in_translation(marked, seen.alignment)))
 
     if gold := gold_reference(seen.document):
-        add("Gold", "the gold rationale", gold.sentences() * 1.0, gold)
+        add("Gold", "the gold rationale", gold.sentences * 1.0, gold)
     marks = marks_of(annotations, len(lengths))
     if consensus and len(marks):
         importance = consensus.sentence_scores

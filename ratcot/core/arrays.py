@@ -1,5 +1,6 @@
 """Ragged data as one flat array and the length of each segment, such as words by sentence."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ Bools = NDArray[np.bool_]
 
 def starts(lengths: Ints) -> Ints:
     """Where each segment begins."""
-    return np.cumsum(lengths) - lengths
+    return lengths.cumsum() - lengths
 
 
 def owners(lengths: Ints) -> Ints:
@@ -20,8 +21,13 @@ def owners(lengths: Ints) -> Ints:
     return np.repeat(np.arange(len(lengths)), lengths)
 
 
+def places(lengths: Ints) -> Ints:
+    """For each element, how many come before it in its segment."""
+    return np.arange(lengths.sum()) - np.repeat(starts(lengths), lengths)
+
+
 def segments(values: NDArray[Any], lengths: Ints) -> list[NDArray[Any]]:
-    return np.split(values, np.cumsum(lengths)[:-1])
+    return [values[start:end] for start, end in pairwise([0, *np.cumsum(lengths).tolist()])]
 
 
 def segment_sums(values: NDArray[Any], lengths: Ints) -> Floats:

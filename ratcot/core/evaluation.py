@@ -1,6 +1,7 @@
 """What is measured of a run's test documents."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -28,14 +29,16 @@ class Marked:
     by_word: bool  # False if whole sentences were marked
     attention: Attention | None = None  # what people's attention would be, if they marked anything
 
+    @cached_property
     def words(self) -> Bools:
         marked = np.zeros(self.sentence_lengths.sum(), dtype=bool)
         for start, end in self.spans:
             marked[start:end] = True
         return marked
 
+    @cached_property
     def sentences(self) -> Bools:
-        return segment_sums(self.words(), self.sentence_lengths) > 0
+        return segment_sums(self.words, self.sentence_lengths) > 0
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Protocol, Self
 from ratcot.core.arrays import Floats, Ints, segments
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class EncodedText:
     """All that a network reads of one view."""
 
@@ -16,7 +16,7 @@ class EncodedText:
     sentence_lengths: Ints  # [sentences], in words
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Attention:
     """Weights over one view. Sentences sum to one, and so do the words of each sentence.
 
@@ -31,7 +31,7 @@ class Attention:
         return segments(self.words, self.sentence_lengths)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Alignment:
     """Word links between a document's two views. A link never leaves its sentence."""
 
@@ -43,7 +43,7 @@ class Alignment:
         return Alignment(self.links[:, ::-1], self.target_lengths, self.source_lengths)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Example:
     document: str
     label: str
@@ -52,7 +52,7 @@ class Example:
     chances: Mapping[str, float] | None = None  # by label, to learn in place of the label alone
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Prediction:
     document: str
     probabilities: dict[str, float]  # by label

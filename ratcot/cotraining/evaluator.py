@@ -1,9 +1,10 @@
 """Measures a run, one test document at a time."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import mean
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -83,7 +84,7 @@ class Evaluator:
                 for name in sorted(self._covered, reverse=True)
             },
             list(self._tally.figures()),
-            [Point(*key, value=mean(values)) for key, values in self._points.items()],  # type: ignore[misc]
+            [Point(*key, value=fmean(values)) for key, values in self._points.items()],  # type: ignore[misc]
             [Confusion(*key, counts.tolist()) for key, counts in self._confusions.items()],
         )
 
@@ -124,7 +125,7 @@ class Evaluator:
                 self._points["attention", None, None, RANDOM, 0, 0].append(shuffled)
 
     def _add_networks(self, tested: Tested, reference: str, language: str, people: Marked) -> None:
-        sentences = people.sentences()
+        sentences = people.sentences
         for stored in tested.predictions:
             checkpoint, attention = stored.checkpoint, stored.prediction.attention
             if checkpoint.language == language:
@@ -155,7 +156,7 @@ class Evaluator:
         self._tally.add(parts, self._added, reference, checkpoint.language, checkpoint.arm, checkpoint.seed)
 
     def _plot(self, precision: float, *line: object) -> None:
-        if np.isfinite(precision):
+        if math.isfinite(precision):
             self._points["people", *line].append(precision)
 
 
@@ -164,7 +165,7 @@ def _score_marks(own: Bools, people: Marked) -> Parts:
     marked = whole_sentences(own, people.sentence_lengths)
     even = uniform_attention(people.sentence_lengths)
     sentences = marked.attention.sentences if marked.attention else even.sentences
-    return plausibility(Attention(sentences, even.words, even.sentence_lengths), marked.words(), people)
+    return plausibility(Attention(sentences, even.words, even.sentence_lengths), marked.words, people)
 
 
 def _mean_parts(scored: Sequence[Parts]) -> Parts:
@@ -172,6 +173,9 @@ def _mean_parts(scored: Sequence[Parts]) -> Parts:
     for parts in scored:
         for measure, row in parts.items():
             values[measure].append(row)
-    return {
-        measure: np.ma.masked_invalid(rows).mean(axis=0).filled(np.nan).tolist() for measure, rows in values.items()
-    }
+    return {measure: list(map(_mean_of_known, zip(*rows, strict=True))) for measure, rows in values.items()}
+
+
+def _mean_of_known(values: Sequence[float]) -> float:
+    known = list(filter(math.isfinite, values))
+    return fmean(known) if known else math.nan

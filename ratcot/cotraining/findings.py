@@ -21,7 +21,7 @@ class Findings:
 
     def add(self, seen: RunDocument, stored: Sequence[StoredPrediction], annotations: Sequence[Annotation]) -> None:
         people = next(iter(references_of(seen.document, annotations).values()), None)
-        marked = people.sentences() if people else np.zeros(seen.document.source.sentence_count, dtype=bool)
+        marked = people.sentences if people else np.zeros(seen.document.source.sentence_count, dtype=bool)
         lines = defaultdict(list)
         for item in stored:
             if item.selected:

@@ -51,11 +51,11 @@ def crowd_reference(marks: Bools, lengths: Ints) -> Marked | None:
 
 def in_translation(source: Marked, alignment: Alignment) -> Marked:
     """Marked words follow their links. Where none of a sentence's has a link, the whole sentence is marked."""
-    lengths, sentences = alignment.target_lengths, source.sentences()
+    lengths, sentences = alignment.target_lengths, source.sentences
     if not source.by_word:
         return whole_sentences(sentences, lengths)
     words = np.zeros(lengths.sum(), dtype=bool)
-    words[alignment.links[source.words()[alignment.links[:, 0]], 1]] = True
+    words[alignment.links[source.words[alignment.links[:, 0]], 1]] = True
     words |= np.repeat(sentences & (segment_sums(words, lengths) == 0), lengths)
     return Marked(spans_of(words, lengths), lengths, True, source.attention and project(source.attention, alignment))
 

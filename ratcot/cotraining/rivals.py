@@ -1,6 +1,6 @@
 """Two linear rivals, which learn from the same labels as the partial arm and have no attention."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from ratcot.core.arrays import Floats
-from ratcot.core.documents import View
+from ratcot.core.arrays import Floats, Ints
 from ratcot.core.learning import Example
 from ratcot.core.runs import MEAN_VECTOR, TFIDF
 from ratcot.metrics.labels import macro_f1
@@ -19,18 +18,18 @@ _STRENGTHS = {TFIDF: (1, 10, 100), MEAN_VECTOR: (0.001, 0.01, 0.1)}  # scikit-le
 
 def rival_labels(
     rival: str,
-    views: Mapping[str, View],
-    mean_vector: Callable[[str], Floats],
+    read: Callable[[str], Floats | Ints],
     labelled: Sequence[Example],
     validation: Sequence[Example],
     asked: Sequence[str],
 ) -> dict[str, str]:
-    """For each of the `asked` documents. The validation documents choose the regularization."""
+    """For each of the `asked` documents. The validation documents choose the regularization.
+
+    `read` gives what the rival sees of a document: its mean vector, or the spellings of its words.
+    """
 
     def raw(ids: Sequence[str]) -> Any:
-        if rival == MEAN_VECTOR:
-            return np.stack([mean_vector(identifier) for identifier in ids])
-        return [[word.casefold() for sentence in views[i].words() for word in sentence] for i in ids]
+        return np.stack(list(map(read, ids))) if rival == MEAN_VECTOR else (read(i).tolist() for i in ids)
 
     reader = StandardScaler() if rival == MEAN_VECTOR else TfidfVectorizer(analyzer=list, sublinear_tf=True)
     seen = reader.fit_transform(raw([example.document for example in labelled]))

@@ -53,8 +53,10 @@ class Tally:
 
 def _weights(count: int) -> Floats:
     """[1 + draws, count]: how often each is drawn. The first row is the sample itself."""
-    drawn = np.random.default_rng(count).multinomial(count, np.full(count, 1 / count), DRAWS)
-    return np.vstack([np.ones(count), drawn])
+    weights, random, even = np.ones((1 + DRAWS, count)), np.random.default_rng(count), np.full(count, 1 / count)
+    for row in weights[1:]:  # all at once would hold them twice
+        row[:] = random.multinomial(count, even)
+    return weights
 
 
 def _values(measure: str, parts: Floats, weights: Floats) -> Floats:

@@ -18,9 +18,9 @@ _LEAST_OVERLAP = 0.5
 
 
 def plausibility(attention: Attention, hard: Bools | None, people: Marked) -> Parts:
-    words, parts = people.words(), Parts()
+    words, parts = people.words, Parts()
     for level, truth, scores in (
-        ("sentence", people.sentences(), attention.sentences),
+        ("sentence", people.sentences, attention.sentences),
         ("word", words, word_scores(attention)),
     ):
         parts[f"{level}_ap"], parts[f"{level}_auprc"] = ([area] for area in precision_areas(truth, scores))
@@ -42,14 +42,16 @@ def precision_areas(truth: Bools, scores: Floats) -> tuple[float, float]:
 
     scikit-learn gives the same, but its checks of the input are too slow for every document of every network.
     """
-    if not truth.any():
+    true = np.count_nonzero(truth)
+    if not true:
         return np.nan, 0.5
-    order = np.argsort(-scores, kind="stable")
-    last_of_ties = np.append(np.flatnonzero(np.diff(scores[order])), len(order) - 1)
-    found = np.cumsum(truth[order])[last_of_ties]
-    precision, gains = found / (last_of_ties + 1), np.diff(found, prepend=0) / found[-1]
-    trapezoid = gains @ (precision + np.append(1, precision[:-1])) / 2
-    return np.nan if truth.all() else float(gains @ precision), float(trapezoid)
+    order = (-scores).argsort(kind="stable")
+    ranked = scores[order]
+    taken = np.concatenate([[True], ranked[1:] != ranked[:-1], [True]]).nonzero()[0]  # 0, then each end of a tie
+    found = np.concatenate([[0], truth[order].cumsum()])[taken]
+    precision, gains = np.concatenate([[1], found[1:] / taken[1:]]), (found[1:] - found[:-1]) / true
+    trapezoid = gains @ (precision[1:] + precision[:-1]) / 2
+    return np.nan if true == len(truth) else float(gains @ precision[1:]), float(trapezoid)
 
 
 def attention_overlap(first: Floats, second: Floats) -> float:

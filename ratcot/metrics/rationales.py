@@ -18,7 +18,7 @@ def choose_cut(people: Sequence[Marked]) -> Cut:
     if not marked:
         return _USUAL
     by_word = any(rationale.by_word for rationale in marked)
-    shares = [(rationale.words() if by_word else rationale.sentences()).mean() for rationale in marked]
+    shares = [(rationale.words if by_word else rationale.sentences).mean() for rationale in marked]
     return Cut("words" if by_word else "sentences", max(0.01, round(float(np.mean(shares)), 2)))
 
 
@@ -39,8 +39,9 @@ def spans_of(words: Bools, sentence_lengths: Ints) -> tuple[Span, ...]:
     """The runs of chosen words, which end where a sentence does."""
     is_first = np.zeros(len(words) + 1, dtype=bool)
     is_first[starts(sentence_lengths)] = True
-    before, after = np.append(False, words), np.append(words, False)
-    begins, ends = np.flatnonzero(after & (~before | is_first)), np.flatnonzero(before & (~after | is_first))
+    padded = np.concatenate([[False], words, [False]])
+    before, after = padded[:-1], padded[1:]
+    (begins,), (ends,) = (after & (~before | is_first)).nonzero(), (before & (~after | is_first)).nonzero()
     return tuple(zip(begins.tolist(), ends.tolist(), strict=True))
 
 

@@ -19,17 +19,22 @@ class Batch:
         self.texts, self.device = texts, device
         self.sentences = Segments(np.concatenate([text.sentence_lengths for text in texts]), device)  # of words
         self.documents = Segments(np.array([len(text.sentence_lengths) for text in texts]), device)  # of sentences
+        self.word_counts = np.array([len(text.vectors) for text in texts])
 
     @cached_property
     def words(self) -> Tensor:
         """[words, features]"""
-        parts = [torch.from_numpy(text.vectors) for text in self.texts]
         if self.device.type == "cuda":  # half as much crosses the bus before widening
-            return torch.cat(parts).to(self.device).float()
+            return torch.cat([torch.from_numpy(text.vectors) for text in self.texts]).to(self.device).float()
+        return self.words_on_cpu.to(self.device)
+
+    @cached_property
+    def words_on_cpu(self) -> Tensor:
+        parts = [torch.from_numpy(text.vectors) for text in self.texts]
         joined = torch.empty(sum(map(len, parts)), parts[0].shape[1])
         for place, part in zip(joined.split([len(part) for part in parts]), parts, strict=True):
             place.copy_(part)
-        return joined.to(self.device)
+        return joined
 
     def floats(self, parts: Sequence[np.typing.ArrayLike]) -> Tensor:
         """The parts, joined along their first axis."""

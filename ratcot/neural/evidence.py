@@ -6,16 +6,16 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ratcot.core.arrays import Floats, Ints, owners, segment_sums
+from ratcot.core.arrays import Floats, Ints, owners, places, segment_sums
 from ratcot.core.learning import EncodedText
 from ratcot.core.presets import FitSettings
 from ratcot.neural.batches import Batch, Output
 from ratcot.neural.devices import mixed_precision
+from ratcot.neural.likeness import LIKENESSES, likeness
 from ratcot.neural.ragged import Segments
 
 _SLOTS = 2**17  # that the spellings are hashed into
 _TINY = 1e-6
-_LIKENESSES = 3
 # Inputs are standardized, then scaled by these. A larger one learns sooner, and is held back less by weight decay.
 _SCORE_SCALES = (0.2, 0.5)  # the word's score and the sentence's: attention overfits sooner than evidence does
 _FEW_INPUTS_SCALE = 10  # biases and places, which would be lost among hundreds of features
@@ -36,7 +36,7 @@ class EvidenceHan(nn.Module):
     def __init__(self, features: int, labels: int, fit: FitSettings) -> None:
         super().__init__()
         self._fit, self._labels, self._sides = fit, labels, 2 if fit.compare_sentences else 1
-        inputs = features + _LIKENESSES * fit.compare_sentences
+        inputs = features + LIKENESSES * fit.compare_sentences
         self.read = nn.Parameter(torch.zeros(inputs, self._sides, labels + 2))  # evidence, and the two scores
         self.table = nn.Parameter(torch.zeros(_SLOTS, labels))
         self.bias = nn.Parameter(torch.zeros(2, labels))
@@ -49,11 +49,12 @@ class EvidenceHan(nn.Module):
         """Standardize by training texts, so that one setting suits every encoder and length, and count spellings."""
         wholes, sentences, holding = [], [], np.zeros(_SLOTS)
         for text in sample:
-            lengths, rows = text.sentence_lengths, np.hstack([text.vectors, self._likeness(text)], dtype=np.float32)
+            batch = Batch([text], torch.device("cpu"))
+            lengths, rows = text.sentence_lengths, self._rows(batch).numpy()
             sums = segment_sums(rows, lengths)
             sentences.append(sums / lengths[:, None])
             wholes.append(sentences[-1][[0, -1]] if self._sides == 2 else sums.sum(axis=0)[None] / len(rows))
-            holding[np.unique(self._slots(text))] += 1
+            holding[np.unique(self._slots(batch))] += 1
         features = text.vectors.shape[1]
 
         def scale(variances: Floats) -> Floats:
@@ -105,57 +106,42 @@ class EvidenceHan(nn.Module):
         logits = documents.sum(attention[:, None] * evidence) + bias.sum(dim=0)
         return Output(logits, by_head, attention, word_attention)
 
+    def _rows(self, batch: Batch) -> Tensor:
+        """[words, inputs]"""
+        return batch.words if self._sides == 1 else torch.cat([batch.words, batch.floats([likeness(batch)])], dim=1)
+
     def _read_vectors(self, batch: Batch) -> Tensor:
-        weights, rows = self.read * self.scale, batch.words  # [inputs, sides, labels + 2]
-        if self._sides == 2:
-            rows = torch.cat([rows, batch.floats(list(map(self._likeness, batch.texts)))], dim=1)
+        weights, rows = self.read * self.scale, self._rows(batch)  # [inputs, sides, labels + 2]
         with mixed_precision(batch.device):
             read = nn.functional.linear(rows, weights.flatten(1).T.contiguous())  # thrice as fast as `rows @` on a CPU
         read = read.float().view(len(rows), self._sides, -1) - (self.centre * weights).sum(dim=0)
         if self._sides == 1:
             return read[:, 0]
-        return torch.lerp(read[:, 0], read[:, 1], batch.floats(list(map(self._side, batch.texts)))[:, None])
+        return torch.lerp(read[:, 0], read[:, 1], batch.floats([self._side(batch)])[:, None])
 
     def _read_spellings(self, batch: Batch) -> Tensor:
         """Weighted so that even attention gives a linear model on the text's normalized TF-IDF."""
-        slots, counts = list(map(self._slots, batch.texts)), []
-        for of_text in slots:
-            _, kinds, count = np.unique(of_text, return_inverse=True, return_counts=True)
-            counts.append(count[kinds])
-        words = np.array(list(map(len, slots)))
-        texts, repeats = Segments(words, batch.device), batch.floats(counts)
-        index = torch.from_numpy(np.concatenate(slots)).to(batch.device)
+        slots = self._slots(batch)
+        _, kinds, count = np.unique(owners(batch.word_counts) * _SLOTS + slots, return_inverse=True, return_counts=True)
+        texts, repeats = Segments(batch.word_counts, batch.device), batch.floats([count[kinds]])
+        index = torch.from_numpy(slots).to(batch.device)
         tfidf = (1 + repeats.log()) * self.rarity[index]
         weights = tfidf / repeats * texts.spread(texts.sizes / texts.sum(tfidf**2 / repeats).sqrt())
         return self.table.index_select(0, index) * weights[:, None]
 
     def _place_scores(self, batch: Batch) -> Tensor:
         """At first every word counts equally, or in a pair each sentence. Place and length may come to count."""
-        length = batch.sentences.sizes.log()
-        place = batch.floats([(np.arange(count) + 0.5) / count - 0.5 for count in batch.documents.lengths])
+        length, counts = batch.sentences.sizes.log(), batch.documents.lengths
+        place = batch.floats([(places(counts) + 0.5) / np.repeat(counts, counts) - 0.5])
         learned = torch.stack([place, 4 * place**2, length / 3], dim=1) @ self.place * _FEW_INPUTS_SCALE
         return length * (self._sides == 1) + learned * self._fit.read_places
 
-    def _side(self, text: EncodedText) -> Ints:
+    def _side(self, batch: Batch) -> Ints:
         """[words]"""
-        return np.minimum(owners(text.sentence_lengths), self._sides - 1)
+        return np.repeat(np.minimum(places(batch.documents.lengths), self._sides - 1), batch.sentences.lengths)
 
-    def _slots(self, text: EncodedText) -> Ints:
-        return (text.spellings.astype(np.int64) + self._side(text)) % _SLOTS
-
-    def _likeness(self, text: EncodedText) -> Floats:
-        """In a pair, each word's cosine with the closest word of the other side, its square, and with their mean."""
-        if self._sides == 1 or len(text.sentence_lengths) == 1:
-            return np.zeros((len(text.vectors), _LIKENESSES * (self._sides - 1)), np.float32)
-        first, second = np.split(_unit(text.vectors.astype(np.float32)), text.sentence_lengths[:1])
-        cosines = first @ second.T
-        closest = np.concatenate([cosines.max(axis=1), cosines.max(axis=0)])
-        overall = np.concatenate([first @ _unit(second.mean(axis=0)), second @ _unit(first.mean(axis=0))])
-        return np.stack([closest, closest**2, overall], axis=1)
-
-
-def _unit(rows: Floats) -> Floats:
-    return rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + _TINY)
+    def _slots(self, batch: Batch) -> Ints:
+        return (np.concatenate([text.spellings for text in batch.texts], dtype=np.int64) + self._side(batch)) % _SLOTS
 
 
 def _centred(evidence: Tensor) -> Tensor:

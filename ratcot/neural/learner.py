@@ -157,7 +157,7 @@ class HanLearner:
                 output, lengths = self._network(batch), [text.sentence_lengths for text in batch.texts]
                 logits[part], first_look[part] = output.logits.cpu().numpy(), output.heads.sum(dim=1).cpu().numpy()
                 of_sentences = segments(output.sentence_attention.cpu().numpy(), batch.documents.lengths)
-                of_words = segments(output.word_attention.cpu().numpy(), np.array(list(map(np.sum, lengths))))
+                of_words = segments(output.word_attention.cpu().numpy(), batch.word_counts)
                 attentions += map(Attention, of_sentences, of_words, lengths)
             return _Reading(logits, first_look, attentions)
 

@@ -25,7 +25,7 @@ class Loss:
     def __init__(self, examples: Sequence[Example], weights: dict[str, float], fit: FitSettings) -> None:
         self._weights, self._size = weights, len(examples)
         taught = [example.attention for example in examples if example.attention]
-        sentences = sum(int((segment_sums(target.words, target.sentence_lengths) > 0).sum()) for target in taught)
+        sentences = sum(np.count_nonzero(segment_sums(target.words, target.sentence_lengths)) for target in taught)
         self._word_weight = fit.word_agreement_weight / max(1, sentences)
         self._sentence_weight = fit.sentence_agreement_weight / max(1, len(taught))
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 import torch
 
-from ratcot.core.arrays import Floats
-from ratcot.core.documents import View
+from ratcot.core.arrays import Floats, Ints
 from ratcot.core.learning import EncodedText, Example, Prediction
 from ratcot.core.presets import Preset
-from ratcot.core.runs import RIVALS
+from ratcot.core.runs import MEAN_VECTOR, RIVALS
 from ratcot.core.settings import COTRAINING_ARMS
 from ratcot.cotraining.rivals import rival_labels
 from ratcot.cotraining.rounds import ORDER, VIEWS, Data, Experiment, Step, Trained
@@ -19,12 +19,19 @@ from ratcot.neural.learner import HanLearner
 from ratcot.worker.tasks import Site
 
 
+class Text(NamedTuple):
+    """All that training keeps in memory of one view."""
+
+    key: str  # of its word vectors
+    spellings: Ints
+    sentence_lengths: Ints
+
+
 @dataclass(frozen=True)
 class Corpus:
     """The same for every seed. It holds no label of a document."""
 
-    views: Sequence[Mapping[str, View]]  # the sources and the translations, by document
-    keys: Sequence[Mapping[str, str]]  # of their word vectors
+    texts: Sequence[Mapping[str, Text]]  # the sources and the translations, by document
     features: int
     labels: Sequence[str]
     held_out: Sequence[str]  # the validation and test documents
@@ -77,24 +84,26 @@ class Seed:
     preset: Preset
     arms: Sequence[str]
     seed: int
-    earlier: Earlier
+    earlier: Earlier = field(default_factory=Earlier)
 
     def __call__(self, site: Site) -> Iterator[Rivals | Round]:
         site.slot.clear()
-        site.fetch([key for keys in self.corpus.keys for key in keys.values()])
+        site.fetch([text.key for texts in self.corpus.texts for text in texts.values()])
         if not self.earlier.f1:
             yield Rivals({Step(rival, view, 0): self._rival(site, rival, view) for view in VIEWS for rival in RIVALS})
         yield from _Rounds(self, site).run()
 
     def _rival(self, site: Site, rival: str, view: int) -> dict[str, str]:
+        texts, data = self.corpus.texts[view], self.data
+
         @cache
         def mean_vector(identifier: str) -> Floats:
             site.report(0)
             # NumPy is slow at reading half precision.
-            return torch.from_numpy(site.arrays[self.corpus.keys[view][identifier]]).float().mean(dim=0).numpy()
+            return torch.from_numpy(site.arrays[texts[identifier].key]).float().mean(dim=0).numpy()
 
-        views, data = self.corpus.views[view], self.data
-        return rival_labels(rival, views, mean_vector, data.labelled, data.validation, self.corpus.held_out)
+        read = mean_vector if rival == MEAN_VECTOR else lambda identifier: texts[identifier].spellings
+        return rival_labels(rival, read, data.labelled, data.validation, self.corpus.held_out)
 
 
 class _Rounds:
@@ -159,12 +168,11 @@ class _Rounds:
     def _learner(self, view: int) -> HanLearner:
         """A new network that reads one view from the cache, batch by batch."""
         work, site = self._work, self._site
-        views, keys = work.corpus.views[view], work.corpus.keys[view]
 
         def text(identifier: str) -> EncodedText:
             site.report(self._share)  # so that predicting can be cancelled too
-            chosen = views[identifier]
-            return EncodedText(site.arrays[keys[identifier]], chosen.spellings, chosen.sentence_lengths)
+            key, spellings, lengths = work.corpus.texts[view][identifier]
+            return EncodedText(site.arrays[key], spellings, lengths)
 
         preset, seed = work.preset, 2 * work.seed + view
         return HanLearner(text, work.corpus.features, work.corpus.labels, preset.network, preset.fit, site.device, seed)

@@ -3,11 +3,11 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from typing import Any
 
-from ratcot.core.documents import Annotation, Document
+from ratcot.core.documents import Annotation, Document, View
 from ratcot.core.errors import RatcotError
 from ratcot.core.learning import Alignment, Example
 from ratcot.core.presets import Preset
@@ -26,7 +26,7 @@ from ratcot.worker.examples import consensus_method, make_examples
 from ratcot.worker.features import Features
 from ratcot.worker.placing import executor_for
 from ratcot.worker.recording import Recorder
-from ratcot.worker.seeds import Corpus, Seed
+from ratcot.worker.seeds import Corpus, Seed, Text
 from ratcot.worker.tasks import Executor
 from ratcot.worker.translating import with_translations
 
@@ -39,6 +39,22 @@ def run(context: JobContext, request: TrainRequest) -> None:
 
 
 def _train(context: JobContext, request: TrainRequest, cache: ArrayCache, executor: Executor) -> int:
+    key, recorder, seeds = _begin(context, request, cache, executor)
+
+    def task(number: int) -> Seed:
+        return replace(seeds[number], earlier=recorder.earlier(seeds[number].seed))
+
+    context.progress.stage("Training", len(seeds))
+    for number, result in executor.run(len(seeds), task, context.progress.reach):
+        recorder.record(seeds[number].seed, result)
+        del result  # the next round needs the room
+    return key
+
+
+def _begin(
+    context: JobContext, request: TrainRequest, cache: ArrayCache, executor: Executor
+) -> tuple[int, Recorder, list[Seed]]:
+    """The run's key, and its unfinished seeds. Documents and annotations are held in memory only in here."""
     workspace, study, progress = context.workspace, context.study, context.progress
     progress.stage("Reading the study")
     with workspace.reading():
@@ -72,9 +88,8 @@ def _train(context: JobContext, request: TrainRequest, cache: ArrayCache, execut
         "sizes": {"labelled": len(first.labelled), "pool": len(first.pool)}
         | {split: sum(plan.splits[i] == split for i in examples) for split in ("val", "test")},
     }
-    by_view = [{document.id: document.views()[view] for document in texts} for view in VIEWS]
-    keys = [{identifier: features.key(view) for identifier, view in side.items()} for side in by_view]
-    inputs = _inputs(settings, plan, views, keys, examples)
+    by_view = [{d.id: _text(d.views()[view], features) for d in texts} for view in VIEWS]
+    inputs = _inputs(settings, plan, views, by_view, examples)
     if (earlier := runs.inputs_of_job(workspace, context.job)) is not None:
         progress.notice(
             "The run goes on from its last finished round."
@@ -86,32 +101,28 @@ def _train(context: JobContext, request: TrainRequest, cache: ArrayCache, execut
     key = runs.begin(workspace, study, context.job, settings, seen, views, request.name, inputs)
     search.index_new_views(workspace)
 
-    corpus = Corpus(by_view, keys, features.width, study.labels, [i for i, s in plan.splits.items() if s != "train"])
-    recorder = Recorder(context, key, plan.splits, examples)
-    seeds = [seed for seed in range(request.seeds) if not runs.has_selected(workspace, key, seed, plan.arms)]
+    corpus = Corpus(by_view, features.width, study.labels, [i for i, s in plan.splits.items() if s != "train"])
+    todo = [seed for seed in range(request.seeds) if not runs.has_selected(workspace, key, seed, plan.arms)]
+    seeds = [Seed(corpus, data[seed], preset, plan.arms, seed) for seed in todo]
+    return key, Recorder(context, key, plan.splits, examples), seeds
 
-    def task(number: int) -> Seed:
-        return Seed(corpus, data[seeds[number]], preset, plan.arms, seeds[number], recorder.earlier(seeds[number]))
 
-    progress.stage("Training", len(seeds))
-    for number, result in executor.run(len(seeds), task, progress.reach):
-        recorder.record(seeds[number], result)
-        del result  # the next round needs the room
-    return key
+def _text(view: View, features: Features) -> Text:
+    return Text(features.key(view), view.spellings, view.sentence_lengths)
 
 
 def _inputs(
     settings: Mapping[str, Any],
     plan: Plan,
     views: Mapping[str, int],
-    keys: Sequence[Mapping[str, str]],
+    texts: Sequence[Mapping[str, Text]],
     examples: Mapping[str, Example],
 ) -> str:
     """A hash of all that decides a run's numbers. Annotations that it does not learn from may come in meanwhile."""
     decisive = {name: value for name, value in settings.items() if name not in ("data_hash", "device")}
     digest = hashlib.sha256(json.dumps(decisive).encode())
     for identifier, split in plan.splits.items():
-        digest.update(json.dumps([identifier, split, views[identifier], *(k[identifier] for k in keys)]).encode())
+        digest.update(json.dumps([identifier, split, views[identifier], *(t[identifier].key for t in texts)]).encode())
         if example := examples.get(identifier):
             digest.update(json.dumps([example.label, example.weight]).encode())
             if example.attention:

@@ -56,7 +56,7 @@ def test_a_document_without_evidence_counts_as_in_erasers_scorer():
 def test_spans_cover_the_chosen_words_and_never_cross_a_sentence(sentences):
     words, lengths = np.concatenate(sentences), np.array([len(sentence) for sentence in sentences])
     spans, owners = spans_of(words, lengths), np.repeat(np.arange(len(lengths)), lengths)
-    assert Marked(spans, lengths, True).words().tolist() == words.tolist()
+    assert Marked(spans, lengths, True).words.tolist() == words.tolist()
     assert all(owners[start] == owners[end - 1] for start, end in spans)
     assert len(spans) == sum(now and not before for s in sentences for before, now in zip([False, *s], s, strict=False))
 
