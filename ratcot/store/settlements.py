@@ -1,5 +1,6 @@
 """Which documents a researcher has settled, and the gold of many documents at once."""
 
+import zlib
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,16 @@ def settled(workspace: Workspace, study: Study) -> dict[int, str]:
     """Their ids, by key."""
     sql = "SELECT key, id FROM settlements AS s CROSS JOIN documents ON key = document WHERE s.study = ?"
     return dict(workspace.execute(sql, study.key))
+
+
+def checksum(workspace: Workspace, study: Study) -> int:
+    """Of the study's gold, and of which documents are settled."""
+    listed = workspace.value(
+        f"""SELECT group_concat(json_array(key, key IN (SELECT document FROM settlements), {GOLD}))
+            FROM documents WHERE study = ? AND coalesce({GOLD}) IS NOT NULL""",
+        study.key,
+    )
+    return zlib.crc32((listed or "").encode())
 
 
 def gold_labels(workspace: Workspace, study: Study, keys: Ints) -> Ints:

@@ -18,6 +18,7 @@ class Snapshot:
     votes: Votes
     anchor: str | None
     last_change: int
+    gold: int | None  # its checksum, if it anchors
 
 
 def is_live(study: Study) -> bool:
@@ -33,13 +34,16 @@ def snapshot(workspace: Workspace, study: Study, anchor: str | None) -> Snapshot
             settled = (documents.find(workspace, study, i) for i in settlements.settled(workspace, study).values())
             known = documents.in_order(workspace, study) if anchor == "gold" else filter(None, settled)
             votes = votes.anchored({d.id: Anchor(d.label, d.gold_sentences()) for d in known})
-        return Snapshot(votes, anchor, annotations.last_change(workspace, study))
+        gold = settlements.checksum(workspace, study) if anchor else None
+        return Snapshot(votes, anchor, annotations.last_change(workspace, study), gold)
 
 
 def publish(
     workspace: Workspace, study: Study, seen: Snapshot, method: str, estimate: Estimate, encoder: str | None
 ) -> None:
     consensus.save(workspace, study, seen.votes.consensus(method, estimate), encoder, seen.anchor, seen.last_change)
+    if seen.anchor and seen.gold != settlements.checksum(workspace, study):  # it changed while this was inferred
+        consensus.outdate_anchored(workspace, study)
     if method == LIVE_METHOD:
         rest_confident(workspace, study)
 

@@ -159,6 +159,20 @@ def test_imported_gold_makes_only_an_anchored_consensus_stale(workspace, study, 
     assert results.newest_inference(workspace, study).is_stale == stale
 
 
+@pytest.mark.parametrize(("anchor", "stale"), [("settled", True), ("gold", True), (None, False)])
+def test_gold_that_changes_during_an_anchored_inference_makes_it_stale(workspace, study, study_from, anchor, stale):
+    for change in (
+        lambda: settle(workspace, study, "split", NO, None),
+        lambda: settle(workspace, study, "split", NO, [0]),
+        lambda: unsettle(workspace, study, "split"),
+        lambda: study_from([row("unseen", label=YES)]),
+    ):
+        seen = snapshot(workspace, study, anchor)
+        change()
+        publish(workspace, study, seen, "majority", estimate("majority", seen.votes, None, print), None)
+        assert results.newest_inference(workspace, study).is_stale == stale
+
+
 def test_the_consensus_follows_a_deletion_and_a_renamed_label(workspace, study):
     infer(workspace, study)
     before, seen = export(workspace, study), snapshot(workspace, study, None)
