@@ -1,12 +1,10 @@
 """A command runs its job itself, and the app shows it like any other job."""
 
-from dataclasses import asdict
-
 from ratcot.cli.progress import watching
 from ratcot.core.errors import Cancelled, RatcotError
 from ratcot.core.study import Study
 from ratcot.store import jobs as queue
-from ratcot.workspace.jobs import Request, check_request, get_job
+from ratcot.workspace.jobs import Request, check_request, get_job, stored_request
 from ratcot.workspace.scheduler import checked_scheduler
 from ratcot.workspace.studies import Workspace
 
@@ -14,7 +12,7 @@ from ratcot.workspace.studies import Workspace
 def run_here(workspace: Workspace, study: Study, request: Request, scheduler: str | None = None) -> int:
     """A `scheduler` replaces the workspace's."""
     kind, scheduler = check_request(workspace, study, request), scheduler and checked_scheduler(scheduler)
-    with queue.claim_new(workspace, study, kind, asdict(request)) as key:
+    with queue.claim_new(workspace, study, kind, stored_request(request)) as key:
         try:
             _run(workspace, key, scheduler)
         except RatcotError:

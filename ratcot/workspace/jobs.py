@@ -1,6 +1,9 @@
 """Queue, watch and cancel jobs. A request that cannot work is refused before it is queued."""
 
+import os
 from dataclasses import asdict
+from pathlib import Path
+from typing import Any
 
 from ratcot.core.errors import RatcotError
 from ratcot.core.jobs import EvaluateRequest, Job, JobKind, TranslateRequest
@@ -32,8 +35,15 @@ def check_request(workspace: Workspace, study: Study, request: Request) -> JobKi
     return "infer"
 
 
+def stored_request(request: Request) -> dict[str, Any]:
+    """With a model's folder by its full path, since the job may be resumed from another directory."""
+    fields = asdict(request)
+    folders = [name for name in ("encoder", "translator") if os.path.isdir(fields.get(name) or "")]  # noqa: PTH112
+    return fields | {name: str(Path(fields[name]).resolve()) for name in folders}
+
+
 def queue_job(workspace: Workspace, study: Study, request: Request) -> int:
-    return jobs.enqueue(workspace, study, check_request(workspace, study, request), asdict(request))
+    return jobs.enqueue(workspace, study, check_request(workspace, study, request), stored_request(request))
 
 
 def queue_translation(workspace: Workspace, study: Study) -> None:

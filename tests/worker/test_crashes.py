@@ -3,6 +3,8 @@
 import os
 import random
 import signal
+from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -87,3 +89,14 @@ def test_an_annotation_that_a_run_does_not_learn_from_costs_it_no_round(workspac
     assert "goes on from its last finished round" in ratcot(*command).stderr
     assert workspace.value("SELECT min(key) FROM checkpoints") == 1
     assert jobs.get(workspace, 1).state == "done"
+
+
+def test_a_job_with_relative_model_paths_resumes_from_another_directory(workspace, command, monkeypatch, tmp_path):
+    half_translated(workspace)
+    monkeypatch.chdir(tmp_path)
+    relative = [os.path.relpath(word) if Path(word).is_absolute() else word for word in command]
+    with patch.object(Recorder, "record", side_effect=KeyboardInterrupt):
+        ratcot(*relative, "--arms", "partial")
+    monkeypatch.chdir(workspace.folder)
+    result = ratcot("jobs", "reviews", "--resume", 1)
+    assert result.returncode == 0, result.stderr
