@@ -4,13 +4,21 @@ from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect
 
 _TRIES = 8
+# The scroll event comes with the next frame, and would close a list that has opened by then.
+_SCROLL_TO = """box => {
+    box.scrollIntoView({block: "center", behavior: "instant"})
+    return new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))
+}"""
 
 
 def choose(page, label, option, exact=False):
     """A list closes when the page moves under it, as it does while charts are drawn, so it is opened again."""
+    box = page.get_by_role("combobox", name=label)
     for tries_left in reversed(range(_TRIES)):
         expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-        page.get_by_role("combobox", name=label).click()
+        box.evaluate(_SCROLL_TO)
+        if box.get_attribute("aria-expanded") != "true":
+            box.click()
         try:
             page.get_by_role("option", name=option, exact=exact).first.click(timeout=10_000)
         except Timeout:
