@@ -9,7 +9,6 @@ python benchmarks/opening.py
 import json
 import logging
 import tempfile
-import time
 from dataclasses import asdict, replace
 from itertools import product
 from pathlib import Path
@@ -22,7 +21,7 @@ from streamlit.testing.v1 import AppTest
 from ratcot.core.documents import Document, Translation, View
 from ratcot.core.learning import Alignment, Prediction
 from ratcot.core.people import RESEARCHER, Person
-from ratcot.core.presets import PRESETS
+from ratcot.core.presets import DEFAULT_ENCODER, PRESETS
 from ratcot.core.resources import APP_FOLDER
 from ratcot.core.runs import Checkpoint, RunDocument
 from ratcot.core.settings import COTRAINING_ARMS, METHODS, TrainRequest
@@ -73,7 +72,17 @@ def fill(workspace: Workspace, count: int) -> None:
     for method in METHODS:  # reading a consensus costs the same whichever method made it
         consensus.save(workspace, study, replace(counted, method=method), None, None, 0)
     with jobs.claim_new(workspace, study, "train", {}) as job, workspace.writing():
-        settings = asdict(PRESETS["default"]) | {"request": asdict(TrainRequest())}
+        settings = asdict(PRESETS["default"]) | {
+            "request": asdict(TrainRequest()),
+            "encoder": {"name": DEFAULT_ENCODER, "revision": "made up"},
+            "translators": ["supplied"],
+            "device": "CPU",
+            "pairs": False,
+            "labels": LABELS,
+            "arms": COTRAINING_ARMS,
+            "seeds": [0],
+            "sizes": dict.fromkeys(("labelled", "pool", "val", "test"), count // 4),
+        }
         run = runs.begin(workspace, study, job, settings, seen, translations)
         for arm, side in product(COTRAINING_ARMS, (0, 1)):
             checkpoint = Checkpoint(arm, study.languages[side], 0, 0)
@@ -108,6 +117,7 @@ def annotate(workspace: Workspace, document: int, gold: int, crowd: list[int], r
 def script(path: str) -> None:
     """Only the page is timed, since AppTest's own start takes longer than most pages."""
     import runpy
+    import time
 
     import streamlit as st
 

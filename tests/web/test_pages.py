@@ -8,6 +8,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.testing.v1 import AppTest
 from websockets.sync.client import connect
 
+from benchmarks import opening
 from ratcot.core.people import Person
 from ratcot.core.settings import TrainRequest
 from ratcot.web import components, session
@@ -18,6 +19,12 @@ from tests.samples import ROOT
 from tests.server import Server
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
+
+
+@pytest.fixture(autouse=True)
+def own_main_module(monkeypatch):
+    """AppTest leaves its page as `__main__`, which the processes that later tests start would run again."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 def opened(client, name):
@@ -67,8 +74,6 @@ def test_a_direct_address_gives_each_role_only_its_own_pages(home, workspace, st
 def test_each_page_checks_the_role_itself_so_it_is_safe_even_if_it_is_run_first(
     workspace, study, monkeypatch, name, visitor
 ):
-    # Streamlit leaves the page as `__main__`, which the processes that later tests start would run again.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     monkeypatch.setattr(session, "workspace", lambda: workspace)
     monkeypatch.setattr(session, "person", lambda: visitor)
     monkeypatch.setattr(components, "annotation_form", lambda *_: streamlit.text("The form"))
@@ -76,6 +81,12 @@ def test_each_page_checks_the_role_itself_so_it_is_safe_even_if_it_is_run_first(
     assert [element.value for element in page.main.children.values()] == (
         ["The form"] if visitor and name == "annotate" else []
     )
+
+
+def test_every_page_opens_on_the_benchmarks_filled_study(workspace):
+    opening.fill(workspace, 60)
+    for page, query in opening.VISITS.values():
+        assert opening.seconds(workspace, page, query) > 0  # it raises if the page fails or stays empty
 
 
 def test_empty_pages_say_how_to_fill_them_and_a_job_can_be_cancelled(home, workspace, study, visit):
