@@ -10,9 +10,15 @@ from ratcot.core.consensus import TIE
 _BINS = 10
 
 
+def confidence_of(probabilities: Floats) -> Floats:
+    """[documents]. With few labels, NumPy reduces column by column many times as fast as row by row."""
+    return np.asfortranarray(probabilities).max(axis=1)
+
+
 def winners(probabilities: Floats) -> Bools:
     """[documents, labels]: the most probable label, or those that tie."""
-    return probabilities.max(axis=1, keepdims=True) - probabilities < TIE
+    columns = np.asfortranarray(probabilities)
+    return confidence_of(columns)[:, None] - columns < TIE
 
 
 def label_accuracy(probabilities: Floats, truth: Ints) -> float:
@@ -22,7 +28,7 @@ def label_accuracy(probabilities: Floats, truth: Ints) -> float:
 
 def calibration_error(probabilities: Floats, truth: Ints) -> float:
     """The expected gap between confidence and accuracy, over ten bins of equal width."""
-    confidence = probabilities.max(axis=1)
+    confidence = confidence_of(probabilities)
     bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
     return float(np.abs(np.bincount(bins, confidence - _credit(probabilities, truth))).sum() / len(truth))
 

@@ -43,7 +43,7 @@ class Verdicts:
     probabilities: Floats  # [documents, labels]
 
     def only(self, chosen: Bools) -> "Verdicts":
-        return Verdicts(*(array[chosen] for array in vars(self).values()))
+        return self if chosen.all() else Verdicts(*(array[chosen] for array in vars(self).values()))
 
     def document(self, index: int, labels: Sequence[str], scores: Floats | None = None) -> DocumentConsensus:
         chances = dict(zip(labels, self.probabilities[index].tolist(), strict=True))
@@ -176,14 +176,14 @@ def in_order(workspace: Workspace, study: Study, inference: Inference) -> Iterat
 
 
 def sentence_scores(workspace: Workspace, inference: Inference, keys: Ints) -> list[Floats]:
-    """Of those documents, whose keys must rise."""
+    """Of those documents of the consensus, whose keys must rise."""
     found = []
     sql = """SELECT documents, lengths, sentence_scores FROM inferred_blocks
              WHERE inference = ? AND first_document <= ? ORDER BY first_document"""
     for row in workspace.execute(sql, inference.key, int(keys.max(initial=0))):
         held, lengths, scores = map(unpack, row, (_KEYS, INTS, FLOATS))
-        firsts = starts(lengths)
-        found += [scores[firsts[i] : firsts[i] + lengths[i]] for i in np.flatnonzero(np.isin(held, keys)).tolist()]
+        firsts, wanted = starts(lengths), keys[slice(*np.searchsorted(keys, (held[0], held[-1] + 1)))]
+        found += [scores[firsts[i] : firsts[i] + lengths[i]] for i in np.searchsorted(held, wanted).tolist()]
     return found
 
 

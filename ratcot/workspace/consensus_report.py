@@ -11,7 +11,7 @@ from ratcot.core.consensus import DocumentConsensus, Inference
 from ratcot.core.settings import METHODS
 from ratcot.core.study import Study
 from ratcot.crowd.reliability import worker_fields
-from ratcot.crowd.scoring import calibration_error, label_accuracy, mean_average_precision, winners
+from ratcot.crowd.scoring import calibration_error, confidence_of, label_accuracy, mean_average_precision, winners
 from ratcot.store import consensus, documents, settlements
 from ratcot.store.database import Workspace
 
@@ -35,7 +35,7 @@ class Doubts:
 def doubts(workspace: Workspace, study: Study, inference: Inference, limit: int) -> Doubts:
     """Annotated documents come first, then the others, and those that are settled last."""
     verdicts, settled = consensus.verdicts(workspace, inference), settlements.settled(workspace, study)
-    confidence, annotated = verdicts.probabilities.max(axis=1), verdicts.annotations > 0
+    confidence, annotated = confidence_of(verdicts.probabilities), verdicts.annotations > 0
     order = np.lexsort((confidence, ~annotated, np.isin(verdicts.keys, list(settled))))[:limit]
     listed = zip(documents.ids_of(workspace, verdicts.keys[order].tolist()), order, strict=True)
     earlier, moves = consensus.before_last_answers(workspace, inference), []
@@ -86,8 +86,8 @@ def compare_methods(workspace: Workspace, study: Study) -> list[dict[str, Any]]:
                 "calibration_error": calibration_error(scored, truth) if len(truth) else None,
                 "gold_rationales": len(marked),
                 "average_precision": mean_average_precision(scores, rationales),
-                "ties": int((winners(own.probabilities[annotated]).sum(axis=1) > 1).sum()),
-                "confidence": float(own.probabilities[annotated].max(axis=1).mean()) if annotated.any() else None,
+                "ties": int((winners(own.probabilities).sum(axis=1)[annotated] > 1).sum()),
+                "confidence": float(confidence_of(own.probabilities)[annotated].mean()) if annotated.any() else None,
                 "converged": inference.converged,
                 "stale": inference.is_stale,
             }
