@@ -15,6 +15,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ratcot.neural.devices import fast_linear
 from ratcot.neural.hub import quiet_transformers, read_settings
 
 # From ids and a mask, each [windows, width], to the embeddings and each layer's states, [windows, width, hidden].
@@ -71,7 +72,7 @@ class _Bert:
     def __init__(self, path: Path, layers: int, device: torch.device, precision: torch.dtype) -> None:
         settings = read_settings(path.parent, "config.json")
         self._heads, self._epsilon = settings["num_attention_heads"], settings.get("layer_norm_eps", 1e-12)
-        saved = _read_weights(path)
+        self._linear, saved = fast_linear(device, precision), _read_weights(path)
 
         def take(name: str) -> Tensor:
             if name not in saved:
@@ -92,13 +93,13 @@ class _Bert:
         states = [self._norm(embedded, self._first_norm)]
         for *projections, join, attention_norm, widen, narrow, last_norm in self._layers:
             query, key, value = (
-                functional.linear(states[-1], *projection).unflatten(2, (self._heads, -1)).transpose(1, 2)
+                self._linear(states[-1], *projection).unflatten(2, (self._heads, -1)).transpose(1, 2)
                 for projection in projections
             )  # each [windows, heads, width, hidden / heads]
             read = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
-            mixed = self._norm(functional.linear(read.transpose(1, 2).flatten(2), *join) + states[-1], attention_norm)
-            wide = functional.gelu(functional.linear(mixed, *widen))
-            states.append(self._norm(functional.linear(wide, *narrow) + mixed, last_norm))
+            mixed = self._norm(self._linear(read.transpose(1, 2).flatten(2), *join) + states[-1], attention_norm)
+            wide = functional.gelu(self._linear(mixed, *widen))
+            states.append(self._norm(self._linear(wide, *narrow) + mixed, last_norm))
         return states
 
     def _norm(self, states: Tensor, weights: tuple[Tensor, Tensor]) -> Tensor:

@@ -14,7 +14,7 @@ _ANSWERS = {Tensor.device: torch.device("cuda", 0), Tensor.is_cuda: True, Tensor
 
 
 def _on_gpu(tensor):
-    return getattr(tensor.untyped_storage(), "on_gpu", False)
+    return not tensor.is_mkldnn and getattr(tensor.untyped_storage(), "on_gpu", False)  # oneDNN's have no storage
 
 
 def _device_type(value):

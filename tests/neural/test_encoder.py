@@ -27,7 +27,9 @@ def encoder():
 
 
 @pytest.mark.parametrize("kind", ["Bert", "DistilBert"])  # one is run directly, and one through transformers
-def test_a_word_is_the_mean_of_its_pieces_over_the_last_layers_joined(tmp_path, kind):
+@pytest.mark.parametrize("processor", [{}, {"cpu_name": "AMD EPYC", "avx512_f": True}], ids=["MKL", "oneDNN"])
+def test_a_word_is_the_mean_of_its_pieces_over_the_last_layers_joined(tmp_path, monkeypatch, kind, processor):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: processor)
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "good", "film", "##s"]
     (tmp_path / "vocab.txt").write_text("\n".join(pieces))
     sizes = {"hidden_size": 8, "num_hidden_layers": 5, "num_attention_heads": 2, "initializer_range": 0.3}
